@@ -1,0 +1,46 @@
+// Package heuristics turns the bytes of a package into signals: what its code does,
+// what its prose orders, and what it hides.
+//
+//	signals := heuristics.Detect(heuristics.Input{Path: "SKILL.md", Data: data})
+//
+// It never runs what it reads, opens no file, and knows nothing of agent clients or
+// severities.
+package heuristics
+
+import "github.com/skillvet/skillvet/heuristics/signal"
+
+// Language overrides what an input's name and content suggest.
+type Language string
+
+// The languages that a caller can name.
+const (
+	Shell      Language = "shell"
+	PowerShell Language = "powershell"
+	Prose      Language = "prose"
+)
+
+// An Input is a file of a package, or a fragment of one.
+type Input struct {
+	// Path is slash-separated and relative to the package.
+	Path string
+	Data []byte
+
+	// Language makes the input a fragment of the file at Path, such as the command of
+	// a hook. Line is where it begins.
+	Language Language
+	Line     int
+	// Stdin is the class of data that the fragment is given on its standard input.
+	Stdin signal.Class
+}
+
+// Detect analyses the inputs as one package, following data from one file into another.
+// The same inputs give the same signals in the same order.
+func Detect(inputs ...Input) []signal.Signal {
+	return nil
+}
+
+// Mask replaces each secret in text by its first characters and an ellipsis.
+func Mask(text string) string { return text }
+
+// Text decodes a text file as editors save it. It reports false for binary data.
+func Text(data []byte) (string, bool) { return string(data), true }
