@@ -1,0 +1,2 @@
+// Package lock reads, writes and verifies lockfiles.
+package lock
