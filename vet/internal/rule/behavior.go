@@ -1,0 +1,3 @@
+package rule
+
+func behaviorRules() []Rule { return nil }

@@ -1,0 +1,13 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+)
+
+// Catalogue returns every rule, sorted by id.
+func Catalogue() []Rule {
+	rules := slices.Concat(behaviorRules())
+	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}

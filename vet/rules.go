@@ -1,0 +1,29 @@
+package vet
+
+import "github.com/skillvet/skillvet/vet/internal/rule"
+
+// A Rule describes one judgement in the catalogue.
+type Rule struct {
+	ID       string `json:"id"`
+	Category string `json:"category"`
+	// Severity is the usual one. A finding may be lighter or heavier.
+	Severity Severity `json:"severity"`
+	// Provenance is "documented" when the rule follows from Source, and else "heuristic".
+	Provenance string `json:"provenance"`
+	Summary    string `json:"summary"`
+	Why        string `json:"why"`
+	Fix        string `json:"fix"`
+	Source     string `json:"source,omitempty"`
+}
+
+// Rules returns the catalogue, sorted by id.
+func Rules() []Rule {
+	var rules []Rule
+	for _, r := range rule.Catalogue() {
+		rules = append(rules, Rule{
+			ID: r.ID, Category: string(r.Category), Severity: Severity(r.Severity), Provenance: string(r.Provenance),
+			Summary: r.Summary, Why: r.Why, Fix: r.Fix, Source: r.Source,
+		})
+	}
+	return rules
+}
