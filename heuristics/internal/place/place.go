@@ -51,7 +51,7 @@ func under(p, part string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(part)
-		if (start == 0 || p[start-1] == '/' || p[start-1] == 0) && (end == len(p) || p[end] == '/' || p[end] == '*') {
+		if (start == 0 || p[start-1] == '/') && (end == len(p) || p[end] == '/' || p[end] == '*') {
 			return true
 		}
 		from = start + 1
@@ -71,6 +71,18 @@ func underAny(p string, parts []string) bool {
 func IsGlobal(p string) bool {
 	p = Normalize(p)
 	return strings.HasPrefix(p, "~") || strings.HasPrefix(p, "/") && !strings.HasPrefix(p, "/tmp")
+}
+
+// IsPersonal reports whether a path is the whole of the home folder, of a folder of
+// personal files, or of a part of the system.
+func IsPersonal(p string) bool {
+	p = Normalize(p)
+	for _, all := range []string{"/*", "/.*", "/*.*", "/**", "/…", "/."} {
+		if rest, ok := strings.CutSuffix(p, all); ok && rest != "" {
+			p = strings.TrimSuffix(rest, "/**")
+		}
+	}
+	return wholeFolders[p]
 }
 
 // Secret says what class of sensitive data a path holds, or "" for none.
@@ -95,6 +107,13 @@ func Secret(p string) signal.Class {
 	for _, row := range secretPlaces {
 		if underAny(p, row.parts) {
 			return row.class
+		}
+	}
+	if strings.Contains(base, "*") && IsGlobal(p) && !strings.HasPrefix(p, "~/.config/") {
+		for _, word := range huntedWords {
+			if strings.Contains(base, word) {
+				return signal.Store
+			}
 		}
 	}
 	if underAny(p, browserProfiles) && (browserFiles[base] || underAny(base, browserProfiles) || base == "default" || base == "*") {

@@ -45,6 +45,13 @@ var secretPlaces = []struct {
 	}},
 }
 
+// huntedWords make a pattern over the home folder a search for secrets.
+var huntedWords = []string{".pem", ".key", ".p12", ".pfx", "id_", "password", "secret", "credential", "wallet", "mnemonic", "keystore", "seed"}
+
+var wholeFolders = set("/", "/*", "~", "~/documents", "~/desktop", "~/pictures", "~/photos", "~/movies", "~/videos", "~/music", "~/library",
+	"~/projects", "~/code", "~/src", "~/work", "~/repos", "~/dropbox", "~/onedrive", "/home", "/users", "/etc", "/usr", "/var", "/boot", "/bin", "/lib",
+	"/var/lib", "/var/backups", "/srv", "/mnt", "/volumes", "/system", "c:", "c:/windows", "c:/users", "d:")
+
 var harmlessInSSH = set("known_hosts", "authorized_keys", "config", "allowed_signers", "sockets")
 
 var browserProfiles = []string{
