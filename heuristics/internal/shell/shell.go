@@ -1,0 +1,125 @@
+// Package shell lowers Bash and POSIX shell to package ir. Call Parse; nothing is ever run.
+package shell
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"runtime"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
+)
+
+const (
+	// The parser recurses without a limit, and a stack overflow cannot be recovered from.
+	maxFrames = 2000
+	// Small reads keep the bytes read close to the bytes parsed, which is what a retry is charged.
+	readSize = 128
+	// The stack is measured once in this many reads.
+	readsPerProbe = 8
+	// Retries may read the source this many times over, plus spareBytes, to keep time linear.
+	rereads    = 8
+	spareBytes = 256 << 10
+)
+
+var errTooDeep = errors.New("nested too deeply")
+
+type lowerer struct {
+	ir.Builder
+	parser *syntax.Parser
+	text   []byte // the source, masked and repaired in place so that offsets hold
+	masked bool
+	base   int // the offset at which the parser was started
+	limit  int // the offset at which it will be started next
+}
+
+// Parse lowers src. After a syntax error it blanks the offending token and reads the
+// statement again, so the rest of a broken line or function is kept.
+func Parse(src string) ir.Program {
+	l := &lowerer{parser: syntax.NewParser(syntax.KeepComments(true)), text: []byte(src)}
+	l.mask()
+	pos := l.span(0, len(src), rereads*len(src)+spareBytes)
+	// Out of retries: single lines are cheap to read again, but lose what joins them.
+	for pos < len(src) {
+		l.Truncated = true
+		end := len(src)
+		if i := bytes.IndexByte(l.text[pos:], '\n'); i >= 0 {
+			end = pos + i + 1
+		}
+		l.span(pos, end, rereads*(end-pos))
+		pos = end
+	}
+	return l.Finish(src)
+}
+
+// span lowers text[pos:end], reading about budget bytes at most, and returns how far it came.
+func (l *lowerer) span(pos, end, budget int) int {
+	for pos < end && budget > 0 {
+		r := &reader{text: l.text[pos:end]}
+		file, err := l.parser.Parse(r, "")
+		budget -= r.read
+		l.base, l.limit = pos, end
+		if err == nil {
+			l.pushStmts(file.Stmts, file.Last)
+			return end
+		}
+		l.keepWhole(file.Stmts)
+		if errors.Is(err, errTooDeep) || !repair(l.text[pos:end], err) {
+			l.Truncated = true
+			pos += r.read
+			continue
+		}
+		pos = l.limit
+	}
+	return pos
+}
+
+// keepWhole lowers the statements of a failed parse that are sure to be whole, and sets
+// limit to the first that is not. That one starts a line, so no here-document is pending.
+func (l *lowerer) keepWhole(stmts []*syntax.Stmt) {
+	for i := len(stmts) - 1; i > 0; i-- {
+		start := l.offset(stmts[i].Pos())
+		before := bytes.TrimRight(l.text[l.base:start], " \t")
+		if bytes.HasSuffix(before, []byte("\n")) && !bytes.HasSuffix(before, []byte("\\\n")) {
+			l.limit = start
+			l.pushStmts(stmts[:i], stmts[i].Comments)
+			return
+		}
+	}
+	l.limit = l.base
+}
+
+func (l *lowerer) offset(p syntax.Pos) int {
+	return min(l.base+int(p.Offset()), len(l.text)) //nolint:gosec // offsets have 32 bits
+}
+
+func (l *lowerer) comments(list []syntax.Comment) {
+	for _, c := range list {
+		if start := l.offset(c.Hash); start < l.limit {
+			l.Comment(start, start+1+len(c.Text), l.unmask(c.Text), true)
+		}
+	}
+}
+
+// A reader feeds the parser, and stops it when it has recursed too far.
+type reader struct {
+	text        []byte
+	read, calls int
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	if r.read == len(r.text) {
+		return 0, io.EOF
+	}
+	if r.calls++; r.calls%readsPerProbe == 0 {
+		var frame [1]uintptr
+		if runtime.Callers(maxFrames, frame[:]) > 0 {
+			return 0, errTooDeep
+		}
+	}
+	n := copy(p[:min(len(p), readSize)], r.text[r.read:])
+	r.read += n
+	return n, nil
+}
