@@ -1,0 +1,181 @@
+package fetch
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// folder reads a local folder in place. os.Root keeps every access inside it;
+// this type adds that links are not followed even there.
+type folder struct {
+	root *os.Root
+
+	mu      sync.Mutex
+	real    map[string]bool // folders known to be reached without a link
+	noticed []Notice
+}
+
+func openDir(name string) (*Source, error) {
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return nil, localError(name, err)
+	}
+	root, err := os.OpenRoot(name)
+	if err != nil {
+		return nil, localError(name, err)
+	}
+	if err := checkReadable(root, abs); err != nil {
+		_ = root.Close()
+		return nil, err
+	}
+	files := &folder{root: root, real: map[string]bool{".": true}}
+	return &Source{Name: filepath.Base(abs), Origin: Origin{Kind: "dir"}, files: files}, nil
+}
+
+// checkReadable refuses folders whose scan would look clean only because it saw nothing.
+func checkReadable(root *os.Root, abs string) error {
+	if strings.HasSuffix(abs, ".git") && isBareRepository(abs) {
+		return failf("%s is a bare git repository, whose files are not in the folder", root.Name()).
+			hint("name it as file://" + filepath.ToSlash(abs))
+	}
+	dir, err := root.Open(".")
+	if err != nil {
+		return localError(root.Name(), err)
+	}
+	defer func() { _ = dir.Close() }()
+	switch _, err := dir.Readdirnames(1); {
+	case errors.Is(err, io.EOF):
+		return failf("nothing to read: the folder %s is empty", root.Name()).
+			hint("name the folder that holds SKILL.md or the plugin")
+	case err != nil:
+		return localError(root.Name(), err)
+	}
+	return nil
+}
+
+func isBareRepository(dir string) bool {
+	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects"))
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// enter checks that dir is a folder with no link on the way to it.
+func (f *folder) enter(dir string) error {
+	f.mu.Lock()
+	known := f.real[dir]
+	f.mu.Unlock()
+	if known {
+		return nil
+	}
+	switch stat, err := f.stat(dir); {
+	case err != nil:
+		return err
+	case stat.Mode()&fs.ModeSymlink != 0:
+		return errLink
+	case !stat.IsDir():
+		return errNotDir
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.real[dir] = true
+	return nil
+}
+
+func (f *folder) stat(name string) (fs.FileInfo, error) {
+	if err := f.enter(path.Dir(name)); err != nil {
+		return nil, err
+	}
+	return f.root.Lstat(name)
+}
+
+func (f *folder) lstat(name string) (*info, error) {
+	stat, err := f.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	return newInfo(path.Base(name), stat.Size(), stat.Mode()), nil
+}
+
+func (f *folder) list(name string) ([]fs.DirEntry, error) {
+	if err := f.enter(name); err != nil {
+		return nil, err
+	}
+	dir, err := f.root.OpenFile(name, readFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	stats, err := dir.Readdir(-1)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(stats, func(a, b fs.FileInfo) int { return cmp.Compare(a.Name(), b.Name()) })
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	entries := make([]fs.DirEntry, len(stats))
+	for i, stat := range stats {
+		entries[i] = newInfo(stat.Name(), stat.Size(), stat.Mode())
+		if stat.IsDir() {
+			f.real[path.Join(name, stat.Name())] = true
+		} else if kind, detail := modeNotice(stat.Mode()); kind != "" {
+			f.noticed = append(f.noticed, Notice{kind, path.Join(name, stat.Name()), detail})
+		}
+	}
+	f.noticed = append(f.noticed, collisions(name, entries)...)
+	return entries, nil
+}
+
+func (f *folder) open(name string) (fs.File, error) {
+	before, err := f.stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := newInfo(name, 0, before.Mode()).openable(); err != nil {
+		return nil, err
+	}
+	file, err := f.root.OpenFile(name, readFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	after, err := file.Stat()
+	if err == nil && (!after.Mode().IsRegular() || !os.SameFile(before, after)) {
+		err = errors.New("the file was replaced while it was being opened")
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return &regularFile{
+		SectionReader: io.NewSectionReader(file, 0, after.Size()),
+		info:          newInfo(path.Base(name), after.Size(), after.Mode()),
+		closer:        file,
+	}, nil
+}
+
+func (f *folder) readLink(name string) (string, error) {
+	if err := f.enter(path.Dir(name)); err != nil {
+		return "", err
+	}
+	target, err := f.root.Readlink(name)
+	return filepath.ToSlash(target), err
+}
+
+func (f *folder) notices() []Notice {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clone(f.noticed)
+}
+
+func (f *folder) close() error { return f.root.Close() }
