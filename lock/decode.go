@@ -71,3 +71,13 @@ func checkVersion(key string, got any, known ...string) error {
 	}
 	return nil
 }
+
+// firstString returns the first of the keys that holds a non-empty string.
+func firstString(fields map[string]any, keys ...string) string {
+	for _, key := range keys {
+		if s, _ := fields[key].(string); s != "" {
+			return s
+		}
+	}
+	return ""
+}

@@ -52,3 +52,27 @@ func toCRLF(data []byte) []byte {
 }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// inert reports whether a file is prose or data, where line endings mean nothing. Whatever is not
+// known to be counts as a script: in a shell, a CR after a backslash splits one command into two.
+func inert(name string, data []byte) bool {
+	if bytes.HasPrefix(data, []byte("#!")) {
+		return false
+	}
+	switch extension(name) {
+	case ".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst", ".adoc", ".tex", ".bib",
+		".json", ".jsonc", ".json5", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".lock", ".csv", ".tsv",
+		".xml", ".xsd", ".svg", ".html", ".htm", ".css", ".gitignore", ".gitattributes", ".editorconfig":
+		return true
+	}
+	return slices.Contains([]string{"LICENSE", "LICENCE", "COPYING", "NOTICE", "README", "CHANGELOG", "AUTHORS", "VERSION"}, path.Base(name))
+}
+
+// attributesLine stops git from converting an entry's files, in a .gitattributes beside the lock.
+func attributesLine(lockDir, name, inEntry string) string {
+	folder := strings.TrimSuffix(name, inEntry)
+	if lockDir != "." {
+		folder = strings.TrimPrefix(folder, lockDir+"/")
+	}
+	return strings.ReplaceAll(folder, " ", "?") + "** -text"
+}
