@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/sandbox"
+	"github.com/skillvet/skillvet/corpus"
+	"github.com/skillvet/skillvet/fetch"
+	"github.com/skillvet/skillvet/vet"
+)
+
+// An auditor is the one path from sources to reports, for every command that vets.
+type auditor struct {
+	con         *console
+	policyFlags policyFlags
+	skill       string
+	all         bool
+	timeout     time.Duration
+
+	policy vet.Policy // set by prepare
+}
+
+func (a *auditor) register(cmd *cobra.Command) {
+	a.policyFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&a.skill, "skill", "", "vet only the skill with this `NAME`")
+	flags.BoolVar(&a.all, "all", false, "also scan the files that belong to no asset")
+	flags.DurationVar(&a.timeout, "timeout", 0, "allow `TIME`, such as 30s, to fetch a source and again to analyse it")
+}
+
+func (a *auditor) prepare(cmd *cobra.Command) (err error) {
+	if cmd.Flags().Changed("timeout") && a.timeout <= 0 {
+		return hinted("give a time such as 30s or 5m", "--timeout must be more than zero")
+	}
+	a.policy, err = a.policyFlags.load(cmd, a.con)
+	return err
+}
+
+func (a *auditor) pool(workers int) *sandbox.Pool {
+	opts := sandbox.Options{Workers: workers, Timeout: a.timeout}
+	if a.con.verbose {
+		opts.Confined = func(description string) { a.con.note("sandbox: separate process, " + description) }
+	}
+	return sandbox.New(opts)
+}
+
+// many vets sources on that many workers.
+func (a *auditor) many(ctx context.Context, sources []string, workers int) iter.Seq[corpus.Result] {
+	entries := func(yield func(corpus.Entry) bool) {
+		for _, source := range sources {
+			if !yield(corpus.Entry{Source: source, Skill: a.skill}) {
+				return
+			}
+		}
+	}
+	return func(yield func(corpus.Result) bool) {
+		pool := a.pool(workers)
+		defer pool.Close()
+		corpus.Audit(ctx, entries, corpus.Options{
+			// Each worker has its next source fetched while it analyses.
+			Concurrency: 2 * workers,
+			Fetch:       fetch.Options{Notify: a.con.note},
+			All:         a.all,
+			Policy:      a.policy,
+			Scan:        pool.Scan,
+		})(yield)
+	}
+}
+
+// one vets a source. By the time it returns, the worker and the temporary files are gone.
+func (a *auditor) one(ctx context.Context, source string) (*vet.Report, error) {
+	if err := refuseGoPattern(source); err != nil {
+		return nil, err
+	}
+	var result corpus.Result
+	for result = range a.many(ctx, []string{source}, 1) {
+		break
+	}
+	if errors.Is(result.Err, vet.ErrNothingToRead) {
+		const hint = "name a folder, file, archive or repository that holds a skill or plugin"
+		if hintOf(result.Err) == "" {
+			return nil, hinted(hint, "%s: %w", result.Source, result.Err)
+		}
+		return nil, fmt.Errorf("%s: %w", result.Source, result.Err)
+	}
+	return result.Report, result.Err
+}

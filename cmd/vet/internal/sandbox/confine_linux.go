@@ -1,0 +1,40 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// firstNetworkABI is the Landlock version (Linux 6.7) that can deny TCP.
+const firstNetworkABI = 4
+
+// confine gives up every access that the kernel's Landlock can deny, and describes the result.
+func confine() string {
+	// A pipe that holds a whole job saves context switches. A smaller one still works.
+	_, _ = unix.FcntlInt(uintptr(unix.Stdin), unix.F_SETPIPE_SZ, chunkSize)
+
+	abi, err := llsyscall.LandlockGetABIVersion()
+	if err != nil || abi < 1 {
+		return "files and network not restricted (this kernel offers no Landlock)"
+	}
+	if err := landlock.V11.BestEffort().Restrict(); err != nil {
+		return fmt.Sprintf("files and network not restricted (%v)", err)
+	}
+	if abi < firstNetworkABI {
+		return fmt.Sprintf("no files, network not restricted (Landlock ABI %d)", abi)
+	}
+	return fmt.Sprintf("no files, no TCP (Landlock ABI %d)", abi)
+}
+
+// self names the running executable, even if an upgrade has replaced it on disk.
+func self() (string, error) {
+	const link = "/proc/self/exe"
+	if _, err := os.Stat(link); err == nil {
+		return link, nil
+	}
+	return os.Executable()
+}

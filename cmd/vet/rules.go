@@ -1,0 +1,127 @@
+package main
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/render"
+	"github.com/skillvet/skillvet/vet"
+)
+
+func rulesCommand(con *console) *cobra.Command {
+	var out outputFlags
+	cmd := &cobra.Command{
+		Use:     "rules",
+		Short:   "List the rules",
+		Example: "  vet rules\n  vet rules --json",
+		Args:    arguments(0, 0, "no arguments; `vet explain RULE` describes one rule"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := out.check(); err != nil {
+				return err
+			}
+			return out.write(cmd.Context(), con, func(w io.Writer, style render.Style) error {
+				if out.format == formatJSON {
+					return render.JSON(w, struct {
+						SchemaVersion int        `json:"schema_version"`
+						Rules         []vet.Rule `json:"rules"`
+					}{vet.SchemaVersion, vet.Rules()})
+				}
+				return render.Rules(w, vet.Rules(), style)
+			})
+		},
+	}
+	out.register(cmd, formatText, formatJSON)
+	return cmd
+}
+
+// An explanation is a rule and, if a source was named, the findings that were asked for.
+type explanation struct {
+	SchemaVersion int           `json:"schema_version"`
+	Rule          vet.Rule      `json:"rule"`
+	Findings      []vet.Finding `json:"findings,omitempty"`
+}
+
+func explainCommand(con *console) *cobra.Command {
+	audit := auditor{con: con}
+	var out outputFlags
+	cmd := &cobra.Command{
+		Use:   "explain RULE|FINDING [SOURCE]",
+		Short: "Describe a rule or a finding",
+		Long: `Say why a rule matters and how to fix what it finds.
+With a source, show the finding with that id, or every finding of that rule, in full.`,
+		Example: "  vet explain behavior.shell-pipe\n  vet explain behavior.shell-pipe ./my-skill",
+		Args:    arguments(1, 2, "a rule, or a finding's id and its source"),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return ruleIDs(func(id string) bool { return strings.HasPrefix(id, prefix) }), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := out.check(); err != nil {
+				return err
+			}
+			e, err := explain(cmd, &audit, args[0], args[1:])
+			if err != nil {
+				return err
+			}
+			return out.write(cmd.Context(), con, func(w io.Writer, style render.Style) error {
+				switch {
+				case out.format == formatJSON:
+					return render.JSON(w, e)
+				case len(e.Findings) > 0:
+					return render.Findings(w, e.Findings, style)
+				}
+				return render.Rule(w, e.Rule, style)
+			})
+		},
+	}
+	audit.register(cmd)
+	out.register(cmd, formatText, formatJSON)
+	return cmd
+}
+
+func explain(cmd *cobra.Command, audit *auditor, id string, source []string) (explanation, error) {
+	e := explanation{SchemaVersion: vet.SchemaVersion}
+	if len(source) > 0 {
+		if err := audit.prepare(cmd); err != nil {
+			return e, err
+		}
+		report, err := audit.one(cmd.Context(), source[0])
+		if err != nil {
+			return e, err
+		}
+		e.Findings = slices.DeleteFunc(slices.Concat(report.Findings, report.Suppressed), func(f vet.Finding) bool {
+			return f.ID != id && f.Rule != id
+		})
+		if len(e.Findings) == 0 {
+			return e, hinted("`vet SOURCE --verbose` shows every finding with its id", "%s has no finding %q", report.Source, id)
+		}
+		id = e.Findings[0].Rule
+	}
+
+	for _, rule := range vet.Rules() {
+		if rule.ID == id {
+			e.Rule = rule
+			return e, nil
+		}
+	}
+	hint := "`vet rules` lists them; a finding's id needs its source: `vet explain ID SOURCE`"
+	if near := ruleIDs(func(rule string) bool { return strings.Contains(rule, strings.ToLower(id)) }); len(near) > 0 {
+		hint = "did you mean " + strings.Join(near[:min(len(near), 3)], " or ") + "?"
+	}
+	return e, hinted(hint, "there is no rule %q", id)
+}
+
+func ruleIDs(keep func(id string) bool) []string {
+	var ids []string
+	for _, rule := range vet.Rules() {
+		if keep(rule.ID) {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
+}
