@@ -50,7 +50,9 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 	if err != nil {
 		return nil, failf("cannot read your git settings: %v", err).hint("run: git config --list")
 	}
-	settings, safeDirs := keptSettings(listing)
+	kept, safeDirs := keptSettings(listing)
+	// Give up on a silent server, unless the user's own settings say otherwise.
+	settings := append([]setting{{"http.lowSpeedLimit", "1"}, {"http.lowSpeedTime", "60"}}, kept...)
 
 	// A local repository is served by a child that inherits files but not
 	// GIT_CONFIG_COUNT. All other settings may be secret, and stay off the disk.

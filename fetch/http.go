@@ -192,8 +192,10 @@ func statusError(address string, status int) error {
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return f.is(errNotAFile).hint("it needs credentials: set GH_TOKEN for GitHub, or put user:password@ in the URL")
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+	case status == http.StatusTooManyRequests:
 		return f.hint("try again later")
+	case status >= http.StatusInternalServerError:
+		return f.is(errNotAFile).hint("try again later")
 	}
 	return f.is(errNotAFile).hint("check the address; a private file on GitHub needs GH_TOKEN")
 }
@@ -212,6 +214,10 @@ func (b *sandbox) downloadError(address string, err error) error {
 		return failf("cannot download %s: the connection closed before the end of the file", redact(address)).hint("try again")
 	}
 	f := failf("cannot download %s: %v", redact(address), err)
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		return f.hint("check the address and the connection; if it is a git repository, put git:: before it")
+	}
+	f.is(errNotAFile) // Git may know a proxy, a certificate or a mirror that gets through.
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return f.hint("if your network has its own certificate authority, add it to the system's store or name it in SSL_CERT_FILE")
 	}

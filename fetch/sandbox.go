@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -25,6 +24,7 @@ type sandbox struct {
 	spool   *os.File
 	writer  *bufio.Writer
 	written int64
+	chunk   [32 << 10]byte
 
 	entries []*entry
 	claimed int64 // bytes that the entries hold, counted before they are read
@@ -173,15 +173,18 @@ func (b *sandbox) fill(ctx context.Context, e *entry, r io.Reader) error {
 		e.mode = modeFile
 	}
 	e.offset = b.written
-	_, err := io.CopyN(b.writer, contextReader{ctx, r}, e.size)
+	for left := e.size; left > 0; {
+		chunk := b.chunk[:min(left, int64(len(b.chunk)))]
+		if _, err := io.ReadFull(contextReader{ctx, r}, chunk); err != nil {
+			return err
+		}
+		if _, err := b.writer.Write(chunk); err != nil {
+			return diskError(err)
+		}
+		left -= int64(len(chunk))
+	}
 	b.written += e.size
-	if _, writeErr := b.writer.Write(nil); writeErr != nil {
-		return diskError(writeErr)
-	}
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
+	return nil
 }
 
 func (b *sandbox) flush() error {
