@@ -161,6 +161,19 @@ func (b *Builder) JoinText(mark int) {
 	b.Drop(mark + kept)
 }
 
+// Signed applies the prefix operator +, - or ~ to n.
+func (b *Builder) Signed(pos int, sign string, n *Node) *Node {
+	switch {
+	case sign == "+":
+		return n
+	case sign == "~":
+		return b.New(Binary, pos, "^", b.Leaf(Num, pos, "-1"), n)
+	case n.Op == Num && n.Text[0] != '-':
+		return b.Leaf(Num, pos, "-"+n.Text)
+	}
+	return b.New(Binary, pos, "-", b.Leaf(Num, pos, "0"), n)
+}
+
 // Flag marks a Str as spelled in a way that hides it.
 func (b *Builder) Flag(s *Node, how string) *Node {
 	s.Kids = []*Node{b.Leaf(Unknown, int(s.Pos), how)}
