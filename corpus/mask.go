@@ -1,14 +1,16 @@
 package corpus
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 )
 
+const mask = "***"
+
 // maskCredentials hides the secrets that a URL can carry, and changes nothing else.
 // It works on the text, because a source that does not parse is still printed.
 func maskCredentials(source string) string {
-	const mask = "***"
 	scheme, rest, ok := strings.Cut(source, "://")
 	if !ok {
 		return source
@@ -17,22 +19,19 @@ func maskCredentials(source string) string {
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		authority = rest[:end]
 	}
+	at := strings.LastIndex(authority, "@")
+	if _, err := url.Parse("//" + authority[at+1:]); err != nil {
+		// What looked like the host is part of a password with a slash in it.
+		at = strings.LastIndex(rest, "@")
+	}
 	// Over HTTP the user name is often the token itself. Over SSH it is only a name.
-	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		if !strings.Contains(scheme, "ssh") || strings.Contains(authority[:at], ":") {
-			rest = mask + rest[at:]
-		}
+	if at >= 0 && (!strings.Contains(scheme, "ssh") || strings.Contains(rest[:at], ":")) {
+		rest = mask + rest[at:]
 	}
 
 	rest, fragment, hasFragment := strings.Cut(rest, "#")
 	if location, query, ok := strings.Cut(rest, "?"); ok {
-		pairs := strings.Split(query, "&")
-		for i, pair := range pairs {
-			if key, _, ok := strings.Cut(pair, "="); ok && namesSecret(key) {
-				pairs[i] = key + "=" + mask
-			}
-		}
-		rest = location + "?" + strings.Join(pairs, "&")
+		rest = location + "?" + maskQuery(query)
 	}
 	if hasFragment {
 		rest += "#" + fragment
@@ -40,8 +39,19 @@ func maskCredentials(source string) string {
 	return scheme + "://" + rest
 }
 
-func namesSecret(key string) bool {
-	key = strings.ToLower(key)
-	words := []string{"auth", "code", "credential", "jwt", "key", "pass", "pwd", "secret", "session", "sig", "token"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(key, word) })
+// maskQuery keeps only the values that are known to name content, since a signed URL may
+// call its secret anything.
+func maskQuery(query string) string {
+	public := strings.Fields("branch depth download file filename format inline name path raw ref ref_type slug tag v version")
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		switch key, _, hasValue := strings.Cut(pair, "="); {
+		case pair == "" || slices.Contains(public, strings.ToLower(key)):
+		case hasValue:
+			pairs[i] = key + "=" + mask
+		default:
+			pairs[i] = mask
+		}
+	}
+	return strings.Join(pairs, "&")
 }

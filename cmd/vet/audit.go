@@ -31,7 +31,7 @@ func (a *auditor) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&a.skill, "skill", "", "vet only the skill with this `NAME`")
 	flags.BoolVar(&a.all, "all", false, "also scan the files that belong to no asset")
-	flags.DurationVar(&a.timeout, "timeout", 0, "allow `TIME`, such as 30s, to fetch a source and again to analyse it")
+	flags.DurationVar(&a.timeout, "timeout", 0, "allow `TIME`, such as 30s, to fetch a source and again to analyse it (default 5m)")
 }
 
 func (a *auditor) prepare(cmd *cobra.Command) (err error) {
@@ -65,7 +65,7 @@ func (a *auditor) many(ctx context.Context, sources []string, workers int) iter.
 		corpus.Audit(ctx, entries, corpus.Options{
 			// Each worker has its next source fetched while it analyses.
 			Concurrency: 2 * workers,
-			Fetch:       fetch.Options{Notify: a.con.note},
+			Fetch:       fetch.Options{Notify: a.con.note, Limits: fetch.Limits{Time: a.timeout}},
 			All:         a.all,
 			Policy:      a.policy,
 			Scan:        pool.Scan,

@@ -45,7 +45,7 @@ func (p *page) findings(r *vet.Report) {
 		p.heading("Findings")
 	}
 
-	explained := map[string]bool{}
+	explained := map[[3]string]bool{}
 	for len(rest) > 0 {
 		first := rest[0]
 		end := slices.IndexFunc(rest, func(f vet.Finding) bool { return byWeight(first, f) != 0 })
@@ -56,8 +56,8 @@ func (p *page) findings(r *vet.Report) {
 			p.line()
 		}
 		p.group(rest[:end])
-		if !explained[first.Rule] {
-			explained[first.Rule] = true
+		if advice := [3]string{first.Rule, first.Why, first.Fix}; !explained[advice] {
+			explained[advice] = true
 			p.advice(first)
 		}
 		rest = rest[end:]

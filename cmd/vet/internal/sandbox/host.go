@@ -27,9 +27,11 @@ type host struct {
 // the top of the tree and, if the tree is small, its files.
 func (h *host) anticipate() {
 	var (
-		files   []question
+		likely  []question
 		entries int
 		size    int64
+		// While a folder is unlisted, more may be noticed.
+		unlisted bool
 	)
 	for dirs := []string{"."}; len(dirs) > 0; dirs = dirs[1:] {
 		h.out.question(question{ask: askList, path: dirs[0]})
@@ -41,10 +43,11 @@ func (h *host) anticipate() {
 			switch name := path.Join(dirs[0], entry.name); {
 			case name == ".git":
 				// Large, and rarely read. The worker can still ask.
+				unlisted = true
 			case entry.IsDir():
 				dirs = append(dirs, name)
 			case entry.mode.IsRegular():
-				files = append(files, question{ask: askRead, path: name})
+				likely = append(likely, question{ask: askRead, path: name})
 				size += min(entry.size, chunkSize)
 			}
 		}
@@ -52,7 +55,10 @@ func (h *host) anticipate() {
 			return
 		}
 	}
-	for _, q := range files {
+	if !unlisted {
+		likely = append(likely, question{ask: askNotices})
+	}
+	for _, q := range likely {
 		h.out.question(q)
 		start := h.out.openField()
 		h.answer(q)
@@ -75,6 +81,17 @@ func (h *host) answer(q question) {
 		err := h.read(q)
 		h.out.closeField(start)
 		h.out.err(err)
+	case askNotices:
+		var notices []notice
+		if source, ok := h.fsys.(interface{ Notices() []notice }); ok {
+			notices = source.Notices()
+		}
+		h.out.number(uint64(len(notices)))
+		for _, n := range notices {
+			h.out.text(n.Kind)
+			h.out.text(n.Path)
+			h.out.text(n.Detail)
+		}
 	}
 }
 

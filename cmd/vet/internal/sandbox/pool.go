@@ -75,9 +75,6 @@ func (p *Pool) Scan(ctx context.Context, fsys fs.FS, opts vet.Options) (*vet.Rep
 	}
 
 	j := job{Options: opts, Memory: p.opts.Memory, Timeout: p.opts.Timeout}
-	if source, ok := fsys.(interface{ Notices() []notice }); ok {
-		j.Notices = source.Notices()
-	}
 	limited, cancel := context.WithTimeout(ctx, p.opts.Timeout)
 	defer cancel()
 	spare := context.AfterFunc(limited, worker.kill)

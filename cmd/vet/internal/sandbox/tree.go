@@ -14,8 +14,6 @@ type notice = struct{ Kind, Path, Detail string }
 
 // A tree is the worker's view of the source: a file system made of the parent's answers.
 type tree struct {
-	notices []notice
-
 	mu  sync.Mutex
 	in  io.Reader
 	to  io.Writer
@@ -34,7 +32,15 @@ type listing struct {
 var errNotRegular = errors.New("not a regular file")
 
 // Notices passes on what the fetch saw, which vet.Scan looks for.
-func (t *tree) Notices() []notice { return t.notices }
+// It has no way to fail: if the pipe is broken, no report gets out either.
+func (t *tree) Notices() []notice {
+	var notices []notice
+	answer := t.ask(question{ask: askNotices})
+	for n := answer.number(); n > 0 && !answer.failed; n-- {
+		notices = append(notices, notice{Kind: answer.text(), Path: answer.text(), Detail: answer.text()})
+	}
+	return notices
+}
 
 // ask returns the answer to q. If the pipe is broken, the answer decodes to an error.
 func (t *tree) ask(q question) *decoder {

@@ -28,12 +28,13 @@ const (
 	chunkSize = 1 << 20
 )
 
-// What a question asks for. Every answer ends with an error, which may be nil.
+// What a question asks for.
 const (
-	askList = iota + 1 // the entries of a folder
-	askStat            // the file that a path leads to, through links
-	askLink            // the target of a link
-	askRead            // a chunk of a file
+	askList    = iota + 1 // the entries of a folder
+	askStat               // the file that a path leads to, through links
+	askLink               // the target of a link
+	askRead               // a chunk of a file
+	askNotices            // what the source has noticed so far, which grows as a folder is listed
 )
 
 type question struct {

@@ -36,7 +36,6 @@ type ScanFunc func(context.Context, fs.FS, vet.Options) (*vet.Report, error)
 // A job is what the parent asks of a worker, apart from the tree.
 type job struct {
 	Options vet.Options
-	Notices []notice
 	Memory  int64
 	Timeout time.Duration
 }
@@ -77,7 +76,7 @@ func work(in io.Reader, out io.Writer, scan ScanFunc, started chan<- *job) error
 		if kind != frameJob || json.Unmarshal(frame.field(), &j) != nil {
 			return errProtocol
 		}
-		t := &tree{notices: j.Notices, in: in, to: out, sent: map[question][]byte{}, listings: map[string]listing{}}
+		t := &tree{in: in, to: out, sent: map[question][]byte{}, listings: map[string]listing{}}
 		for len(frame.buf) > 0 {
 			q := frame.question()
 			t.sent[q] = frame.field()
