@@ -276,17 +276,17 @@ func (r *remote) unreachable(err error) error {
 	switch {
 	case mentions(err, "could not read username", "could not read password", "authentication failed", "error: 403", "error: 401"):
 		f = failf("cannot fetch %s: the repository does not exist or needs credentials (%v)", r.url(), err).is(errNoRepository)
-		f.hint("check the name; for a private repository set GH_TOKEN (GitHub), set up a git credential helper, or use its ssh address")
+		f.advice = "check the name; for a private repository set GH_TOKEN (GitHub), set up a git credential helper, or use its ssh address"
 	case mentions(err, "host key verification"):
-		f.hint("connect once with ssh to check and accept the host's key")
+		f.advice = "connect once with ssh to check and accept the host's key"
 	case mentions(err, "permission denied"):
-		f.hint("check your access; an ssh key with a passphrase must be in ssh-agent, since nothing prompts")
+		f.advice = "check your access; an ssh key with a passphrase must be in ssh-agent, since nothing prompts"
 	case mentions(err, "certificate"):
-		f.hint("if your network has its own certificate authority, name it in git's http.sslCAInfo")
+		f.advice = "if your network has its own certificate authority, name it in git's http.sslCAInfo"
 	case mentions(err, "not found", "not appear to be a git repository", "not exported", "is this a git repository"):
-		f.hint("check the address, and that you have access to it")
+		f.advice = "check the address, and that you have access to it"
 	default:
-		f.hint("check the address and the connection; a proxy is taken from HTTPS_PROXY or git's http.proxy")
+		f.advice = "check the address and the connection; a proxy is taken from HTTPS_PROXY or git's http.proxy"
 	}
 	if r.loc.shorthand {
 		f.advice += "; if you meant a local path, it does not exist"

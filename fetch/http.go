@@ -217,7 +217,7 @@ func (b *sandbox) downloadError(address string, err error) error {
 	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
 		return f.hint("check the address and the connection; if it is a git repository, put git:: before it")
 	}
-	f.is(errNotAFile) // Git may know a proxy, a certificate or a mirror that gets through.
+	f.kind = errNotAFile // Git may know a proxy, a certificate or a mirror that gets through.
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return f.hint("if your network has its own certificate authority, add it to the system's store or name it in SSL_CERT_FILE")
 	}

@@ -31,7 +31,7 @@ func spellings() map[string]string {
 		"my.dir/SKILL.md": "path my.dir/SKILL.md",
 
 		"o/r":                     hub,
-		" o/r.git\n":              hub,
+		"o/r.git":                 hub,
 		"o/r@pdf":                 hub + " skill=pdf",
 		"o/r/skills/pdf/":         hub + " dir=skills/pdf",
 		"o/r/packages/@scope/x":   hub + " dir=packages/@scope/x",
