@@ -119,8 +119,7 @@ func (v *verifier) checkAPM(ctx context.Context, name string, data []byte) error
 		v.checkDeployed(ctx, r, dir, p, known)
 		v.checkModule(ctx, r, dir, p, packages)
 		if len(p.remote) > 0 {
-			r.set(Unverifiable, "")
-			r.notef("deployed outside the project: %s", some(p.remote))
+			r.notef("not checked, since it is deployed outside the project: %s", some(p.remote))
 		}
 		if r.Status == "" {
 			r.set(Unverifiable, "")
