@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"time"
 
@@ -81,13 +79,6 @@ func (a *auditor) one(ctx context.Context, source string) (*vet.Report, error) {
 	var result corpus.Result
 	for result = range a.many(ctx, []string{source}, 1) {
 		break
-	}
-	if errors.Is(result.Err, vet.ErrNothingToRead) {
-		const hint = "name a folder, file, archive or repository that holds a skill or plugin"
-		if hintOf(result.Err) == "" {
-			return nil, hinted(hint, "%s: %w", result.Source, result.Err)
-		}
-		return nil, fmt.Errorf("%s: %w", result.Source, result.Err)
 	}
 	return result.Report, result.Err
 }

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -118,7 +119,7 @@ func startServer(ts *testscript.TestScript, _ []string) {
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(ts.MkAbs("."))))
 	mux.Handle("/git/", &cgi.Handler{
-		Path: git, Args: []string{"http-backend"}, Root: "/git",
+		Path: git, Args: []string{"http-backend"}, Root: "/git", Stderr: io.Discard,
 		Env: []string{"GIT_PROJECT_ROOT=" + ts.MkAbs("."), "GIT_HTTP_EXPORT_ALL=1"},
 	})
 	mux.HandleFunc("/stall/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
