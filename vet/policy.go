@@ -29,10 +29,8 @@ type Gate struct {
 
 // Validate reports the first value of the policy that has no meaning.
 func (p Policy) Validate() error {
-	if p.Version != 0 && p.Version != policyVersion {
-		return versionError(p.Version)
-	}
-	if err := cmp.Or(checkFailOn(p.Gate.FailOn), checkFailUnder(p.Gate.FailUnder)); err != nil {
+	version := cmp.Or(p.Version, policyVersion)
+	if err := cmp.Or(checkVersion(version), checkFailOn(p.Gate.FailOn), checkFailUnder(p.Gate.FailUnder)); err != nil {
 		return err
 	}
 	for _, domain := range p.TrustedDomains {
@@ -98,7 +96,10 @@ func failLevel(word string) (verdict Verdict, severity Severity, ok bool) {
 	return "", Severity(word), Severity(word).rank() >= 0
 }
 
-func versionError(version int) error {
+func checkVersion(version int) error {
+	if version == policyVersion {
+		return nil
+	}
 	return &hintError{
 		err:  fmt.Errorf("policy version %d is not supported", version),
 		hint: fmt.Sprintf("this release reads version %d", policyVersion),

@@ -8,7 +8,7 @@ import (
 
 // A Package is everything that was learnt from one tree.
 type Package struct {
-	// Assets is sorted by path, and an asset comes before those inside it.
+	// Assets is sorted by path.
 	Assets []*Asset
 	// Digest, Files and Bytes describe the files that were analysed. Outside counts the rest.
 	Digest  string
@@ -50,20 +50,23 @@ type Asset struct {
 	// Parent is the enclosing asset, or nil.
 	Parent *Asset
 
-	Signals  []Signal
-	Launches []*Launch
-	Grants   []Grant
-	Servers  []Server
-	Settings []Setting
-	Env      []Variable
-	Links    []Link
-	Shadows  []Shadow
-	Gaps     []Gap
-	Faults   []Fault
-	Notices  []Notice
-	Drifts   []Drift
+	Signals   []Signal
+	Launches  []*Launch
+	Grants    []Grant
+	Servers   []Server
+	Settings  []Setting
+	Env       []Variable
+	Downloads []Download
+	Links     []Link
+	Shadows   []Shadow
+	Gaps      []Gap
+	Faults    []Fault
+	Notices   []Notice
+	Drifts    []Drift
 
 	group *group
+	// main is the file that defines the asset. It is nil for a folder without one.
+	main *file
 }
 
 // Text returns the text of a file that was analysed together with the asset. It
@@ -86,7 +89,13 @@ func (a *Asset) Paths() []string {
 }
 
 // Holder returns the asset that answers for a file analysed together with a, or nil.
-func (a *Asset) Holder(path string) *Asset { return a.group.owner[container(path)] }
+func (a *Asset) Holder(path string) *Asset {
+	if holder := a.group.owner[path]; holder != nil {
+		return holder
+	}
+	archive, _, _ := strings.Cut(path, "!")
+	return a.group.owner[archive]
+}
 
 // Outermost returns the asset that encloses a and is itself enclosed by none.
 func (a *Asset) Outermost() *Asset {
@@ -95,6 +104,8 @@ func (a *Asset) Outermost() *Asset {
 	}
 	return a
 }
+
+func (a *Asset) isFolder() bool { return a.Kind == Plugin || a.Kind == Skill || a.Kind == Whole }
 
 // Rel returns path as seen from the asset, so that it does not depend on where the
 // asset lies.
@@ -106,12 +117,6 @@ func (a *Asset) Rel(path string) string {
 		return rest
 	}
 	return path[strings.LastIndexByte(path, '/')+1:]
-}
-
-// container strips the member from the path of something inside an archive.
-func container(path string) string {
-	outer, _, _ := strings.Cut(path, "!")
-	return outer
 }
 
 // Reach says how something gets to run.
@@ -180,13 +185,15 @@ type Launch struct {
 	// Command is a shell command, the text of a prompt hook, or empty.
 	Command string
 	Prompt  bool
+	// File is a file that is run as a whole, in place of a command.
+	File string
 	// URL and Headers are set for a hook that posts its event.
 	URL     string
 	Headers []Variable
 
 	powerShell bool
-	// file is run as a whole.
-	file string
+	// dormant is set in a template: the command runs only once someone installs it.
+	dormant bool
 }
 
 // Label names the launch for a reader, as in "SessionStart hook".
@@ -250,6 +257,13 @@ type Setting struct {
 	Effect string
 	// Loaded is false in an example or template, which no client reads where it lies.
 	Loaded bool
+}
+
+// A Download is a program that a manifest has the client fetch and install.
+type Download struct {
+	Place
+	URL    string
+	Pinned bool
 }
 
 // A Link is a symbolic link that leaves the tree. It was not followed.
