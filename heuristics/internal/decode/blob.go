@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"compress/bzip2"
+	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // A Blob is an encoded run that decodes to text.
@@ -16,7 +20,28 @@ type Blob struct {
 	// Encoding lists the layers from the outside in, such as "hex" or "base64+gzip".
 	Encoding string
 	Text     string
+	// Partial is set when a limit on decoded bytes left some of the text unread.
+	Partial bool
 }
+
+func (b Blob) at(start, end int) Blob {
+	b.Offset, b.Length = start, end-start
+	return b
+}
+
+// A harvest is the blobs found so far, and the size of their texts.
+type harvest struct {
+	blobs []Blob
+	size  int
+}
+
+func (h *harvest) add(b Blob) {
+	h.size += len(b.Text)
+	b.Partial = b.Partial || h.full()
+	h.blobs = append(h.blobs, b)
+}
+
+func (h *harvest) full() bool { return h.size > maxHarvest }
 
 const (
 	minDecoded = 12 // bytes; anything shorter is readable by chance too often
@@ -25,14 +50,20 @@ const (
 	probeChars = 64 // characters decoded to reject a run without reading all of it
 	maxCuts    = 8  // places inside a run, such as the slashes of a URL, tried as its start
 	minDeflate = 40 // characters from which a run is also tried as raw deflate
+
+	maxHarvest = 32 << 20 // bytes decoded from one text
 )
 
 // Blobs returns the encoded runs in text that decode to something readable, in order.
 // It undoes one encoding, and any compression directly inside it.
 func Blobs(text string) []Blob {
-	blobs := slices.Concat(alphabetRuns(text), escapeRuns(text), numberLists(text), scrambledLines(text))
-	slices.SortStableFunc(blobs, func(a, b Blob) int { return cmp.Compare(a.Offset, b.Offset) })
-	return blobs
+	var h harvest
+	h.alphabetRuns(text)
+	h.escapeRuns(text)
+	h.numberLists(text)
+	h.scrambledLines(text)
+	slices.SortStableFunc(h.blobs, func(a, b Blob) int { return cmp.Compare(a.Offset, b.Offset) })
+	return h.blobs
 }
 
 var runChars = sync.OnceValue(func() *[256]bool {
@@ -46,15 +77,14 @@ var runChars = sync.OnceValue(func() *[256]bool {
 type span struct{ start, end int }
 
 // alphabetRuns finds base64, base32 and hex.
-func alphabetRuns(text string) []Blob {
-	var blobs []Blob
+func (h *harvest) alphabetRuns(text string) {
 	var lines []span
 	in := runChars()
 	// Data that is not announced as deflated is not worth an attempt: it has no header.
 	deflated := sync.OnceValue(func() bool {
 		return strings.Contains(text, "flate") || strings.Contains(text, "decompress")
 	})
-	for i := 0; i+minRun <= len(text); {
+	for i := 0; i+minRun <= len(text) && !h.full(); {
 		// Look at the far end first: most windows are dismissed after a few bytes.
 		j := i + minRun - 1
 		for j >= i && in[text[j]] {
@@ -71,17 +101,19 @@ func alphabetRuns(text string) []Blob {
 		i = lines[len(lines)-1].end
 		if b, ok := decodeLines(text, lines, deflated); ok {
 			if !routine(text, b) {
-				blobs = append(blobs, b)
+				h.add(b)
 			}
 			continue
 		}
 		for _, line := range lines {
+			if h.full() {
+				return
+			}
 			if b, ok := decodeWithin(text, line, len(lines) > 1); ok && !routine(text, b) {
-				blobs = append(blobs, b)
+				h.add(b)
 			}
 		}
 	}
-	return blobs
 }
 
 // wrapped appends the run at i and the runs that continue it on later lines or literals.
@@ -129,8 +161,8 @@ func decodeLines(text string, lines []span, deflated func() bool) (Blob, bool) {
 			}
 			run = b.String()
 		}
-		encoding, out := decodeRun(run, len(run) >= minDeflate && deflated())
-		return Blob{lines[0].start, lines[len(lines)-1].end - lines[0].start, encoding, out}, encoding != ""
+		b, ok := decodeRun(run, len(run) >= minDeflate && strings.Count(run, "-")+strings.Count(run, "_") == 0 && deflated())
+		return b.at(lines[0].start, lines[len(lines)-1].end), ok
 	}
 	all, ok := join(lines)
 	if last := lines[len(lines)-1]; len(lines) > 1 && last.end-last.start < minRun {
@@ -148,15 +180,16 @@ func decodeWithin(text string, line span, whole bool) (Blob, bool) {
 			continue
 		}
 		cuts++
-		if encoding, out := decodeRun(text[i:line.end], false); encoding != "" {
-			return Blob{i, line.end - i, encoding, out}, true
+		if b, ok := decodeRun(text[i:line.end], false); ok {
+			return b.at(i, line.end), true
 		}
 	}
 	return Blob{}, false
 }
 
-// decodeRun returns the encoding in which run is text, if there is one.
-func decodeRun(run string, deflated bool) (encoding, text string) {
+// decodeRun decodes run in the alphabet that it uses.
+func decodeRun(run string, deflated bool) (Blob, bool) {
+	var encoding string
 	head := run[:min(len(run), probeChars)]
 	var upper, lower, notHex, not32 bool
 	for i := range len(head) {
@@ -170,25 +203,53 @@ func decodeRun(run string, deflated bool) (encoding, text string) {
 	case !notHex:
 		encoding = "hex"
 	case upper && lower:
+		if !deflated && !opensText(head) {
+			return Blob{}, false
+		}
 		encoding = "base64"
 	case !not32:
 		encoding = "base32"
 	default:
-		return "", ""
+		return Blob{}, false
 	}
 	raw, ok := Apply(encoding, head)
 	if !ok || !deflated && !promising(raw) {
-		return "", ""
+		return Blob{}, false
 	}
 	if len(run) > len(head) {
 		if encoding == "base64" && len(strings.TrimRight(run, "="))%4 == 1 {
 			run = run[:len(strings.TrimRight(run, "="))-1] // lenient decoders drop the odd character
 		}
 		if raw, ok = Apply(encoding, run); !ok {
-			return "", ""
+			return Blob{}, false
 		}
 	}
 	return unwrap(encoding, []byte(raw), deflated)
+}
+
+// opensText dismisses most identifiers and paths without allocating: as base64, their
+// first bytes are neither text nor the header of compressed data.
+func opensText(run string) bool {
+	if len(run) < minRun {
+		return false
+	}
+	var in [minRun]byte
+	var out [minDecoded]byte
+	for i := range in {
+		if in[i] = run[i]; in[i] == '-' {
+			in[i] = '+'
+		} else if in[i] == '_' {
+			in[i] = '/'
+		}
+	}
+	n, _ := base64.RawStdEncoding.Decode(out[:], in[:]) // what precedes padding is enough
+	head := out[:n]
+	for cut := range min(n, utf8.UTFMax) { // the last character may be incomplete
+		if utf8.Valid(head[:n-cut]) {
+			return true
+		}
+	}
+	return compression(head) != "" || bytes.IndexByte(head, 0) >= 0
 }
 
 // promising reports whether head could start text or compressed data.
@@ -203,15 +264,16 @@ func promising(head string) bool {
 }
 
 // unwrap turns decoded bytes into text, through compression and UTF-16.
-func unwrap(encoding string, data []byte, deflated bool) (layers, text string) {
+func unwrap(encoding string, data []byte, deflated bool) (Blob, bool) {
 	// Text that comes before damage or a limit is still worth reading.
 	var inner []byte
+	var err error
 	format := compression(data)
 	switch {
 	case format == "bzip2":
-		inner, _ = drain(bzip2.NewReader(bytes.NewReader(data)), len(data))
+		inner, err = drain(bzip2.NewReader(bytes.NewReader(data)), len(data))
 	case format != "":
-		inner, _ = inflate(data)
+		inner, err = inflate(data)
 	case deflated && !readable(data):
 		if out, err := inflate(data); err == nil {
 			inner, format = out, "deflate"
@@ -225,10 +287,10 @@ func unwrap(encoding string, data []byte, deflated bool) (layers, text string) {
 			data, encoding = out, encoding+"+UTF-16"
 		}
 	}
-	if len(data) < minDecoded || !readable(data) || bytes.Count(data, data[:1])*2 > len(data) && data[0] > ' ' {
-		return "", ""
+	if len(data) < minDecoded || !readable(data) || bytes.Count(data, data[:1])*2 > len(data) && len(inner) == 0 && data[0] > ' ' {
+		return Blob{}, false
 	}
-	return encoding, string(data)
+	return Blob{Encoding: encoding, Text: string(data), Partial: errors.Is(err, io.ErrShortBuffer)}, true
 }
 
 // routine reports whether b is text that is encoded as a matter of course. It goes by
@@ -244,7 +306,8 @@ func routine(text string, b Blob) bool {
 		return strings.Contains(before, "image/svg") && strings.Contains(s, "<svg") &&
 			!strings.Contains(s, "<script") && !strings.Contains(s, " onload")
 	case strings.HasPrefix(s, "{"):
-		token := strings.HasPrefix(after, ".") && (strings.Contains(head, `"alg"`) || strings.HasSuffix(before, "."))
+		token := strings.HasPrefix(s, `{"alg"`) && len(s) < 64 ||
+			strings.HasPrefix(after, ".") && (strings.Contains(head, `"alg"`) || strings.HasSuffix(before, "."))
 		return (token || strings.Contains(before, "sourceMappingURL") && strings.Contains(s, `"mappings"`) ||
 			strings.Contains(head, "in-toto.io/Statement") ||
 			strings.HasPrefix(head, `{"apiVersion":"0.0.`) && strings.Contains(s, `"signature`)) && json.Valid([]byte(s))

@@ -15,10 +15,9 @@ const (
 
 // escapeRuns finds text written with backslash, percent or HTML escapes. Escapes that
 // are needed, for punctuation in a URL or for letters beyond ASCII, hide nothing.
-func escapeRuns(text string) []Blob {
-	var blobs []Blob
+func (h *harvest) escapeRuns(text string) {
 	for _, lead := range []byte(`\%&`) {
-		for i, floor := 0, 0; ; {
+		for i, floor := 0, 0; !h.full(); {
 			n := strings.IndexByte(text[i:], lead)
 			if n < 0 {
 				break
@@ -33,13 +32,12 @@ func escapeRuns(text string) []Blob {
 			}
 			b, ok := unescape(text, i, lead)
 			if ok {
-				blobs = append(blobs, b)
+				h.add(b)
 			}
 			i += b.Length
 			floor = i
 		}
 	}
-	return blobs
 }
 
 // unescape reads the run at start. Its Length is set even when it is no blob.
@@ -72,12 +70,13 @@ func unescape(text string, start int, lead byte) (Blob, bool) {
 		out = append(out, c)
 		i++
 	}
-	b := Blob{Offset: start, Length: i - start}
+	var b Blob
+	var ok bool
 	sentence := lead == '%' && spaces >= minNeedless && !strings.ContainsAny(text[start:i], ":?=(")
 	if needless >= minNeedless || sentence || compression(out) != "" {
-		b.Encoding, b.Text = unwrap(encoding, out, false)
+		b, ok = unwrap(encoding, out, false)
 	}
-	return b, b.Encoding != ""
+	return b.at(start, i), ok
 }
 
 // escape reads the numeric escape at the start of s. Its size is 0 when there is none.
@@ -122,12 +121,14 @@ func escape(s string) (r rune, size int, name string) {
 
 // numberLists finds character codes: decimal, hex, octal or binary, bare or in calls
 // such as chr(99)+chr(117).
-func numberLists(text string) []Blob {
-	var blobs []Blob
+func (h *harvest) numberLists(text string) {
 	var list []span
 	for i := 0; i < len(text); i++ {
-		if !isDigit(text[i]) {
-			continue
+		for i < len(text) && !isDigit(text[i]) {
+			i++
+		}
+		if i == len(text) || h.full() {
+			return
 		}
 		list = list[:0]
 		for start := i; start >= 0; start = nextNumber(text, i) {
@@ -143,13 +144,12 @@ func numberLists(text string) []Blob {
 			continue
 		}
 		for _, base := range []int{10, 16, 8, 2} {
-			if encoding, out := unwrap("character codes", codes(text, list, base), false); encoding != "" && wordy(out) {
-				blobs = append(blobs, Blob{list[0].start, list[len(list)-1].end - list[0].start, encoding, out})
+			if b, ok := unwrap("character codes", codes(text, list, base), false); ok && wordy(b.Text) {
+				h.add(b.at(list[0].start, list[len(list)-1].end))
 				break
 			}
 		}
 	}
-	return blobs
 }
 
 // nextNumber returns where the number after the one that ends at end starts, or -1.

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -86,6 +87,7 @@ func fold(line []rune) (folded []rune, disguised bool) {
 		return line, false
 	}
 	table := twins()
+	phonetic := slices.ContainsFunc(line, func(r rune) bool { return strings.ContainsRune("ˈˌːəʃʊɛ", r) })
 	var mixed, pure []word
 	foreign, decorated := false, false
 	for i := 0; i < len(line); {
@@ -101,6 +103,7 @@ func fold(line []rune) (folded []rune, disguised bool) {
 			mixed = append(mixed, w) // small capitals
 		case w.latin == 0:
 			pure = append(pure, w)
+		case phonetic && w.symbols > 0:
 		case w.symbols < w.twins && w.end-w.start > 2 || w.lower >= 3:
 			mixed = append(mixed, w)
 		}

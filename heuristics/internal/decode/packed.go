@@ -49,7 +49,7 @@ func hexNames(text string) bool {
 			return false
 		}
 		text = rest
-		if _, n := digits(rest, 16, 7); n >= 4 && n <= 6 && len(rest) > n && strings.IndexByte("([=,)", rest[n]) >= 0 {
+		if _, n := digits(rest, 16, 7); n >= 4 && n <= 6 && len(rest) > n && strings.IndexByte("([=,)];", rest[n]) >= 0 {
 			names[rest[:n]] = true
 			if uses++; uses > minHexUses && len(names) >= minHexNames {
 				return true

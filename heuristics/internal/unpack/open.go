@@ -30,7 +30,7 @@ func Open(name string, data []byte, budget *Budget) Content {
 		c.openImage(data, budget)
 	case c.Format == "OLE" && bytes.Contains(data, []byte("_\x00V\x00B\x00A\x00")):
 		c.unread(macros)
-	case c.Type == Data && among(ext, readAsText):
+	case c.Type == Data && among(ext, readAsText) && (c.Format != "AppleDouble" || !strings.HasPrefix(name, "._")):
 		c.unread("binary content in place of text")
 	}
 	if c.Type == Executable || c.Type == Bytecode || c.Type == Data {
@@ -77,6 +77,7 @@ var magics = [...]magic{
 	{"\x04\x22\x4d\x18", "lz4", Archive},
 	{"xar!\x00", "xar", Archive},
 	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "OLE", Data},
+	{"\x00\x05\x16\x07", "AppleDouble", Data},
 	{"\x89PNG\r\n\x1a\n", "png", Media},
 	{"\xff\xd8\xff", "jpg", Media},
 }
