@@ -66,10 +66,28 @@ func Blobs(text string) []Blob {
 	return h.blobs
 }
 
-var runChars = sync.OnceValue(func() *[256]bool {
-	var t [256]bool
-	for c := range byte(128) {
-		t[c] = isAlnum(c) || strings.IndexByte("+/-_", c) >= 0
+// What a character says about the alphabet of its run.
+const (
+	inRun = 1 << iota
+	upper
+	lower
+	notHex
+	not32
+)
+
+var runChars = sync.OnceValue(func() *[256]byte {
+	var t [256]byte
+	for _, row := range []struct {
+		chars string
+		class byte
+	}{
+		{"234567", 0}, {"0189", not32}, {"+/-_", notHex | not32},
+		{"ABCDEF", upper}, {"GHIJKLMNOPQRSTUVWXYZ", upper | notHex},
+		{"abcdef", lower}, {"ghijklmnopqrstuvwxyz", lower | notHex},
+	} {
+		for _, c := range []byte(row.chars) {
+			t[c] = inRun | row.class
+		}
 	}
 	return &t
 })
@@ -87,7 +105,7 @@ func (h *harvest) alphabetRuns(text string) {
 	for i := 0; i+minRun <= len(text) && !h.full(); {
 		// Look at the far end first: most windows are dismissed after a few bytes.
 		j := i + minRun - 1
-		for j >= i && in[text[j]] {
+		for j >= i && in[text[j]] != 0 {
 			j--
 		}
 		if j >= i {
@@ -103,6 +121,7 @@ func (h *harvest) alphabetRuns(text string) {
 			if !routine(text, b) {
 				h.add(b)
 			}
+			i = b.Offset + b.Length
 			continue
 		}
 		for _, line := range lines {
@@ -121,7 +140,7 @@ func wrapped(text string, i int, lines []span) []span {
 	in := runChars()
 	for {
 		line := span{i, i}
-		for line.end < len(text) && in[text[line.end]] {
+		for line.end < len(text) && in[text[line.end]] != 0 {
 			line.end++
 		}
 		body := line.end
@@ -143,7 +162,7 @@ func wrapped(text string, i int, lines []span) []span {
 				break
 			}
 		}
-		if !broken || i == len(text) || !in[text[i]] {
+		if !broken || i == len(text) || in[text[i]] == 0 {
 			return lines
 		}
 	}
@@ -165,12 +184,22 @@ func decodeLines(text string, lines []span, deflated func() bool) (Blob, bool) {
 		return b.at(lines[0].start, lines[len(lines)-1].end), ok
 	}
 	all, ok := join(lines)
-	if last := lines[len(lines)-1]; len(lines) > 1 && last.end-last.start < minRun {
-		if most, fine := join(lines[:len(lines)-1]); fine && (!ok || !readable([]byte("tail of text"+all.Text[min(len(most.Text), len(all.Text)):]))) {
+	if last := lines[len(lines)-1]; len(lines) > 1 && last.end-last.start < lines[0].end-lines[0].start {
+		if most, fine := join(lines[:len(lines)-1]); fine && (!ok || !continues(most, all)) {
 			return most, true
 		}
 	}
 	return all, ok
+}
+
+// continues reports whether what all adds to most is more text.
+func continues(most, all Blob) bool {
+	tail := all.Text[min(len(most.Text), len(all.Text)):]
+	if strings.HasSuffix(all.Encoding, "UTF-16") { // in which any two bytes are a character
+		return !strings.ContainsFunc(tail, func(r rune) bool { return r >= 0x3000 })
+	}
+	// The tail is too short to judge alone, and may hold the end of a split character.
+	return readable([]byte("tail of text"+tail)) || !utf8.ValidString(most.Text) && utf8.ValidString(all.Text)
 }
 
 // decodeWithin decodes a value that is the tail of a line, after a path or an option.
@@ -191,23 +220,20 @@ func decodeWithin(text string, line span, whole bool) (Blob, bool) {
 func decodeRun(run string, deflated bool) (Blob, bool) {
 	var encoding string
 	head := run[:min(len(run), probeChars)]
-	var upper, lower, notHex, not32 bool
-	for i := range len(head) {
-		c := head[i]
-		upper = upper || c >= 'A' && c <= 'Z'
-		lower = lower || c >= 'a' && c <= 'z'
-		notHex = notHex || !isHex(c) && (i != 1 || head[:2] != "0x")
-		not32 = not32 || !isLetter(c) && (c < '2' || c > '7') && c != '='
+	var seen byte
+	classes := runChars()
+	for _, c := range []byte(strings.TrimPrefix(head, "0x")) {
+		seen |= classes[c]
 	}
 	switch {
-	case !notHex:
+	case seen&notHex == 0:
 		encoding = "hex"
-	case upper && lower:
+	case seen&upper != 0 && seen&lower != 0:
 		if !deflated && !opensText(head) {
 			return Blob{}, false
 		}
 		encoding = "base64"
-	case !not32:
+	case seen&not32 == 0:
 		encoding = "base32"
 	default:
 		return Blob{}, false

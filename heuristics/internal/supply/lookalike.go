@@ -133,4 +133,4 @@ func slip(name, known string) bool {
 	}
 }
 
-func vowel(s string) bool { return strings.Contains("aeiou", s) }
+func vowel(s string) bool { return strings.ContainsAny(s, "aeiou") }

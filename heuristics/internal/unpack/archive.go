@@ -137,10 +137,8 @@ func (c *Content) openZip(data []byte, b *Budget) bool {
 			break
 		}
 		member, err := f.Open()
-		if errors.Is(err, zip.ErrAlgorithm) {
-			c.unread("unsupported zip compression")
-		} else if err != nil {
-			c.unread(damaged)
+		if err != nil {
+			c.unread("damaged or unsupported zip member")
 		} else if !c.add(f.Name, member, b) {
 			break
 		}
@@ -156,7 +154,8 @@ func (c *Content) openZip(data []byte, b *Budget) bool {
 // script or an image that is also a zip.
 func (c *Content) openAppended(data []byte, b *Budget) {
 	start := -1
-	if bytes.Contains(data[max(0, len(data)-zipTail):], []byte("PK\x05\x06")) {
+	switch {
+	case bytes.Contains(data[max(0, len(data)-zipTail):], []byte("PK\x05\x06")):
 		if start = bytes.Index(data, []byte("PK\x03\x04")); start < 0 {
 			return
 		}
@@ -170,7 +169,7 @@ func (c *Content) openAppended(data []byte, b *Budget) {
 			return
 		}
 		c.Format = "zip"
-	} else if c.Format == "script" {
+	case c.Format == "script":
 		for _, m := range magics {
 			if m.typ != Archive && m.typ != Executable {
 				continue
@@ -184,11 +183,12 @@ func (c *Content) openAppended(data []byte, b *Budget) {
 		}
 		c.add("payload", bytes.NewReader(data[start:]), b)
 		c.Format = "self-extracting script"
-	} else {
+	default:
 		return
 	}
 	if _, text := decode.Text(data[:start]); text && start > 0 {
 		c.add("prefix", bytes.NewReader(data[:start]), b)
+		c.Strings = printable(data[start:]) // the text may go on around the archive
 	}
 	c.Type = Archive
 }

@@ -20,7 +20,8 @@ type Content struct {
 	Type    Type
 	Format  string // such as "zip", "png" or "ELF"; "script" for text with a shebang
 	Members []Member
-	// Strings holds the printable strings of a program or of unknown data, one a line.
+	// Strings holds the printable strings of a program, of unknown data, or of an archive
+	// that is embedded in text, one a line.
 	Strings   string
 	Encrypted bool
 	// Disguised is set when the name promises another, harmless type.

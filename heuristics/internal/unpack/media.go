@@ -57,7 +57,7 @@ func xmpText(note []byte) []byte {
 
 func (c *Content) pngText(data []byte, b *Budget) (notes [][]byte, trailer []byte) {
 	const signature, framing = 8, 12
-	for data = data[signature:]; len(data) >= framing; {
+	for data = data[min(signature, len(data)):]; len(data) >= framing; {
 		size := int(binary.BigEndian.Uint32(data))
 		if size < 0 || size > len(data)-framing {
 			break
@@ -83,7 +83,7 @@ func (c *Content) pngText(data []byte, b *Budget) (notes [][]byte, trailer []byt
 		}
 		notes = append(notes, value)
 	}
-	return notes, data
+	return notes, textTail(data)
 }
 
 // inflate returns as much of a zlib stream as can be read.
@@ -103,9 +103,10 @@ func jpegText(data []byte) (notes [][]byte, trailer []byte) {
 		if end < 4 || end > len(data) {
 			break
 		}
-		if data[1] == comment {
+		switch data[1] {
+		case comment:
 			notes = append(notes, data[4:end])
-		} else if data[1] == app1 { // Exif and XMP
+		case app1: // Exif and XMP
 			for line := range strings.Lines(printable(data[4:end])) {
 				if strings.Contains(line, "<") {
 					notes = append(notes, xmpText([]byte(line)))
