@@ -236,10 +236,10 @@ func (p *parser) member() {
 	if !p.accept(js.QuestionToken) {
 		p.accept(js.NotToken)
 	}
-	switch {
-	case p.tok.kind == js.OpenParenToken || p.tok.kind == js.LtToken:
+	switch p.tok.kind {
+	case js.OpenParenToken, js.LtToken:
 		p.Push(p.method(pos, name))
-	case p.tok.kind == js.DotToken:
+	case js.DotToken:
 		// No member looks like this: the class was left open, and this is a statement.
 		p.Push(p.postfix(p.Leaf(ir.Name, pos, name), true))
 	default:

@@ -47,7 +47,7 @@ func TestChains(t *testing.T) {
 }
 
 func TestHostile(t *testing.T) {
-	irtest.Hostile(t, Parse, "(", "[", "{", "!", "a=>", "if(a)", "`${", "a<", "a?(b):c=>", "a?b:c=", "<a b={", "<a>", "/[", "/* ", "\\", "#", "\xff",
+	irtest.Hostile(t, Parse, "(", "[", "{", "!", "a=>", "if(a)", "`${", "a<", "a?(b):c=>", "a?b:c=", "<a b={", "<a>", "/[", "\\`", "/* ", "\\", "#", "\xff",
 		"new ", "class{a=", "class extends ", "a<(", "function(){", "async ", "@")
 }
 

@@ -253,6 +253,7 @@ func (p *parser) template(text func(start, end int), field func() bool) bool {
 			i = start - 1
 		}
 	}
+	p.lastBacktick = -1 // all that are left are escaped
 	p.seek(start)
 	return false
 }

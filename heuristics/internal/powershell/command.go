@@ -156,7 +156,9 @@ func (p *parser) argument() *ir.Node {
 		p.Push(p.New(ir.Spread, pos, "", p.variable()))
 	case p.atVariable(pos) || p.has("$("):
 		p.Push(p.postfix(p.primary()))
-		p.pushWord()
+		if !p.has(">") {
+			p.pushWord()
+		}
 	default:
 		p.Push(p.word())
 	}

@@ -25,6 +25,7 @@ var cases = [][2]string{
 	{"try { a } catch [B] { throw $c }\nswitch -regex ($d) { 'e' { f } default {} }", `(branch (block (command 'a')) (block c)) (branch d (block (command 'f')) (block))`},
 	{"class A : B { [int]$C = 1; [void] D($e) { f } }", `(class:[a] (block (assign c 1) (func:d (list e) (block (command 'f')))))`},
 	{"I`E`X `\r\n –c “a”; w''get", `(command 'IEX'!split words '-c' 'a') (command 'wget'!split words)`},
+	{`a $b>c`, `(command 'a' b (redirect:> 'c'))`},
 	{"PS C:\\> 7z <file> )\n} a 'b\nc", `(command '7z' '<file>') (command 'a' 'b') (command 'c')`},
 }
 

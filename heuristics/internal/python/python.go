@@ -127,7 +127,8 @@ func (p *parser) reserved() {
 			p.next()
 		}
 	case "global", "nonlocal":
-		for p.accept(tName) && p.accept(',') {
+		for p.tok.kind == tName || p.tok.kind == ',' {
+			p.next()
 		}
 	}
 }

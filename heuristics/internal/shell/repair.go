@@ -135,6 +135,9 @@ func repair(text []byte, err error) bool {
 	if i < 0 {
 		return false
 	}
+	if why := err.Error(); (strings.Contains(why, "arithmetic") || strings.Contains(why, "((")) && unnest(text, i) {
+		return true
+	}
 	end := i
 	for end < len(text) && (isWordByte(text[end]) || text[end] == '.' || text[end] == '-') {
 		end++
@@ -154,6 +157,22 @@ func repair(text []byte, err error) bool {
 	default:
 		_, size := utf8.DecodeRune(text[i:])
 		blank(text[i : i+size])
+	}
+	return true
+}
+
+// unnest removes the inner parentheses of the (( at or before i. Bash reads what is not
+// arithmetic as a subshell, as in $((a b) | c).
+func unnest(text []byte, i int) bool {
+	open := bytes.LastIndex(text[:min(i+len("$(("), len(text))], []byte("(("))
+	if open < 0 {
+		return false
+	}
+	text[open+1] = ' '
+	const farthest = 1 << 10
+	inner := text[open:min(len(text), i+farthest)]
+	if end := bytes.IndexByte(inner, ')'); end >= 0 {
+		inner[end] = ' '
 	}
 	return true
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -19,9 +20,11 @@ const (
 	readSize = 128
 	// The stack is measured once in this many reads.
 	readsPerProbe = 8
-	// Retries may read the source this many times over, plus spareBytes, to keep time linear.
-	rereads    = 8
-	spareBytes = 256 << 10
+	// To keep time linear, retries may read a source rereads times over, and its first
+	// spareBytes another spareRereads times: short snippets are the most broken.
+	rereads      = 2
+	spareBytes   = 8 << 10
+	spareRereads = 32
 )
 
 var errTooDeep = errors.New("nested too deeply")
@@ -31,8 +34,9 @@ type lowerer struct {
 	parser *syntax.Parser
 	text   []byte // the source, masked and repaired in place so that offsets hold
 	masked bool
-	base   int // the offset at which the parser was started
-	limit  int // the offset at which it will be started next
+	stale  bool // text has changed since it was parsed
+	base   int  // the offset at which the parser was started
+	limit  int  // the offset at which it will be started next
 }
 
 // Parse lowers src. After a syntax error it blanks the offending token and reads the
@@ -40,7 +44,7 @@ type lowerer struct {
 func Parse(src string) ir.Program {
 	l := &lowerer{parser: syntax.NewParser(syntax.KeepComments(true)), text: []byte(src)}
 	l.mask()
-	pos := l.span(0, len(src), rereads*len(src)+spareBytes)
+	pos := l.span(0, len(src), rereads*len(src)+spareRereads*min(len(src), spareBytes))
 	// Out of retries: single lines are cheap to read again, but lose what joins them.
 	for pos < len(src) {
 		l.Truncated = true
@@ -60,18 +64,22 @@ func (l *lowerer) span(pos, end, budget int) int {
 		r := &reader{text: l.text[pos:end]}
 		file, err := l.parser.Parse(r, "")
 		budget -= r.read
-		l.base, l.limit = pos, end
+		l.base, l.limit, l.stale = pos, end, false
+		m := l.Mark()
 		if err == nil {
 			l.pushStmts(file.Stmts, file.Last)
-			return end
+		} else {
+			l.keepWhole(file.Stmts)
 		}
-		l.keepWhole(file.Stmts)
-		if errors.Is(err, errTooDeep) || !repair(l.text[pos:end], err) {
+		switch {
+		case l.stale:
+			l.Drop(m)
+		case err == nil || repair(l.text[pos:end], err):
+			pos = l.limit
+		default:
 			l.Truncated = true
 			pos += r.read
-			continue
 		}
-		pos = l.limit
 	}
 	return pos
 }
@@ -97,7 +105,17 @@ func (l *lowerer) offset(p syntax.Pos) int {
 
 func (l *lowerer) comments(list []syntax.Comment) {
 	for _, c := range list {
-		if start := l.offset(c.Hash); start < l.limit {
+		start := l.offset(c.Hash)
+		if strings.HasSuffix(c.Text, "\\\n") {
+			// The parser continues the line after a comment that ends in a backslash. A shell does not.
+			line, _, _ := bytes.Cut(l.text[start:], []byte("\n"))
+			if line = bytes.TrimSuffix(line, []byte("\r")); bytes.HasSuffix(line, []byte(`\`)) {
+				blank(line[len(bytes.TrimRight(line, `\`)):])
+				l.stale = true
+				continue
+			}
+		}
+		if start < l.limit {
 			l.Comment(start, start+1+len(c.Text), l.unmask(c.Text), true)
 		}
 	}

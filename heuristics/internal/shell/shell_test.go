@@ -16,6 +16,7 @@ var cases = [][2]string{
 	{`a "${x%$(b)}"`, `(command 'a' (block (test (capture (command 'b'))) x))`},
 	{`c'a't cu""rl w\get -d'x' \ls src\main.py`, `(command 'cat'!split words 'curl'!split words 'wget'!split words '-dx' 'ls' 'srcmain.py')`},
 	{`$'\x65\143ho' $'a\n' "\$\q"`, `(command 'echo' 'a\n' '$\\q')`},
+	{`a \/b\/ /b\in/c`, `(command 'a' '/b/' '/bin/c'!split words)`},
 	{`$'\x65\143\x68o'`, `(command 'echo'!escapes)`},
 	{`export A=1 B; local -r c=(1 "$2"); c+=x`, `(assign A '1') (assign c (list '1' 2)) (assign c (binary:+ c 'x'))`},
 	{`export; declare -p A; export $(a)`, `(command 'export') (command 'declare' '-p' 'A') (command 'export' (split (capture (command 'a'))))`},
@@ -32,6 +33,8 @@ var cases = [][2]string{
 	{"f() {\n a\n b )\n}\nc", `(func:f (list) (block (command 'a') (command 'b'))) (command 'c')`},
 	{"if a; then\n b", `(command 'a') (command 'b')`},
 	{"a it's\nb \xff", `(command 'a' 'it' 's') (command 'b' '_')`},
+	{"a # b \\\nc | d # \\\r\ne", `(command 'a') (pipe (command 'c') (command 'd')) (command 'e')`},
+	{`x=$((a b) | c); ((d; e) && f)`, `(assign x (capture (pipe (command 'a' 'b') (command 'c')))) (block (command 'd') (branch (command 'e') (command 'f')))`},
 	{"a <<E\nb", `(command 'a' 'E') (command 'b')`},
 }
 

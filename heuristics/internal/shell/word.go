@@ -74,12 +74,15 @@ func isPlain(s string) bool {
 func hasIdleBackslash(w *syntax.Word, text string) bool {
 	for _, p := range w.Parts {
 		lit, ok := p.(*syntax.Lit)
-		if !ok || strings.LastIndexByte(lit.Value, '\\') < 1 || !isPlain(text) {
+		if !ok {
+			continue
+		}
+		if i := strings.LastIndexByte(lit.Value, '\\'); i < 1 || i+1 == len(lit.Value) || !isWordByte(lit.Value[i+1]) {
 			continue
 		}
 		const longestCommand = 10
-		return text[0] == '/' || text[0] == '~' ||
-			len(text) <= longestCommand && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+		return isPlain(text) && (text[0] == '/' || text[0] == '~' ||
+			len(text) <= longestCommand && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789") == "")
 	}
 	return false
 }
