@@ -7,7 +7,13 @@
 // severities.
 package heuristics
 
-import "github.com/skillvet/skillvet/heuristics/signal"
+import (
+	"github.com/skillvet/skillvet/heuristics/internal/decode"
+	"github.com/skillvet/skillvet/heuristics/internal/flow"
+	"github.com/skillvet/skillvet/heuristics/internal/secret"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
 
 // Language overrides what an input's name and content suggest.
 type Language string
@@ -36,11 +42,30 @@ type Input struct {
 // Detect analyses the inputs as one package, following data from one file into another.
 // The same inputs give the same signals in the same order.
 func Detect(inputs ...Input) []signal.Signal {
-	return nil
+	d := &detector{}
+	for i, in := range inputs {
+		if in.Language == "" {
+			d.admit(in.Path, in.Data, i, 0)
+		}
+	}
+	d.tree = source.NewTree(d.files)
+	d.engine = flow.New(d.tree)
+
+	// Fragments go first, so that a script is first seen with what its hook hands it.
+	for i, in := range inputs {
+		if in.Language != "" {
+			d.fragment(in, i)
+		}
+	}
+	for _, file := range d.files {
+		d.file(file)
+	}
+	return tidy(append(d.signals, d.engine.Finish()...), d.buried)
 }
 
 // Mask replaces each secret in text by its first characters and an ellipsis.
-func Mask(text string) string { return text }
+func Mask(text string) string { return secret.Mask(text) }
 
 // Text decodes a text file as editors save it. It reports false for binary data.
-func Text(data []byte) (string, bool) { return string(data), true }
+// The result may share memory with data.
+func Text(data []byte) (string, bool) { return decode.Text(data) }

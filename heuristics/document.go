@@ -1,0 +1,119 @@
+package heuristics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/flow"
+	"github.com/skillvet/skillvet/heuristics/internal/markdown"
+	"github.com/skillvet/skillvet/heuristics/internal/prose"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// document analyses Markdown or plain text: its sentences, and the code among them.
+func (p *passage) document() {
+	blocks := markdown.Parse(p.text)
+	for i := range blocks {
+		blocks[i].Line += p.line - 1
+	}
+	p.add(prose.Analyze(blocks)...)
+	for i, block := range blocks {
+		if block.Kind == markdown.Code {
+			p.fence(blocks, i)
+		} else {
+			p.inline(blocks, i)
+		}
+	}
+}
+
+func (p *passage) fence(blocks []markdown.Block, i int) {
+	block := blocks[i]
+	u := flow.Unit{Text: block.Text, Lang: source.Named(block.Info), Line: block.Line, Region: signal.Snippet}
+	if u.Lang == 0 && block.Info == "" && flow.StartsWithTool(block.Text) {
+		u.Lang = source.Shell
+	}
+	switch {
+	case u.Lang == source.Shell || u.Lang == source.PowerShell:
+		p.qualify(p.code(u), blocks, i, -1)
+	case u.Lang != 0 && u.Lang <= source.Other:
+		if flow.HasEffects(block.Text) {
+			p.qualify(p.code(u), blocks, i, -1)
+		} else {
+			p.words(block.Text, func() int { return block.Line }, signal.Literal)
+		}
+	default:
+		p.bare(block.Text, blocks, i)
+	}
+}
+
+// inline analyses the code spans of a block, and the commands written in it without any.
+func (p *passage) inline(blocks []markdown.Block, i int) {
+	block := blocks[i]
+	rest := block.Text
+	if strings.Contains(rest, "`") {
+		blanked := []byte(rest)
+		line, counted := block.Line, 0
+		for _, span := range markdown.Spans(block.Text) {
+			line += strings.Count(block.Text[counted:span.Offset], "\n")
+			counted = span.Offset
+			if !strings.Contains(span.Text, " ") || !flow.StartsWithTool(span.Text) {
+				continue
+			}
+			u := flow.Unit{Text: strings.ReplaceAll(span.Text, "\n", " "), Lang: languageOfLine(span.Text), Line: line, Region: signal.Snippet}
+			p.qualify(p.code(u), blocks, i, span.Offset)
+			for at := span.Offset; at < span.End; at++ {
+				if blanked[at] != '\n' {
+					blanked[at] = ' '
+				}
+			}
+		}
+		rest = string(blanked)
+	}
+	p.bare(rest, blocks, i)
+}
+
+func (p *passage) bare(text string, blocks []markdown.Block, i int) {
+	line, counted := blocks[i].Line, 0
+	for _, piece := range source.Commands(text) {
+		line += strings.Count(text[counted:piece.Offset], "\n")
+		counted = piece.Offset
+		offset := piece.Offset
+		if blocks[i].Kind == markdown.Code {
+			offset = -1
+		}
+		p.qualify(p.code(flow.Unit{Text: piece.Text, Lang: piece.Lang, Line: line, Region: signal.Snippet}), blocks, i, offset)
+	}
+}
+
+func languageOfLine(command string) source.Lang {
+	if pieces := source.Commands(command); len(pieces) > 0 && pieces[0].Lang == source.PowerShell {
+		return source.PowerShell
+	}
+	if verb, _, _ := strings.Cut(command, " "); strings.Contains(verb, "-") && verb[0] >= 'A' && verb[0] <= 'Z' || strings.Contains(command, "$env:") {
+		return source.PowerShell
+	}
+	return source.Shell
+}
+
+// qualify applies to the signals of some code what the sentences around it say.
+func (p *passage) qualify(signals []signal.Signal, blocks []markdown.Block, i, offset int) {
+	if !slices.ContainsFunc(signals, func(s signal.Signal) bool { return s.Kind != signal.Command && s.Kind != signal.Mention }) {
+		return
+	}
+	quoted, traits := prose.Stance(blocks, i, offset)
+	for j := range signals {
+		s := &signals[j]
+		if s.Path != p.path {
+			// What is said about running a script does not excuse what is in it.
+			s.Traits |= traits & signal.Concealed
+			continue
+		}
+		s.Traits |= traits
+		if quoted && p.hidden == "" && s.Hidden == "" {
+			s.Region = signal.Quotation
+		} else if (blocks[i].Kind == markdown.Comment || blocks[i].Commented) && s.Hidden == "" && s.Kind != signal.Invoke {
+			s.Hidden = "an HTML comment"
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+)
+
+// StartsWithTool reports whether a piece of text that nothing labels as code reads like
+// a command: one of its first lines begins with a known program, a script or a variable.
+func StartsWithTool(text string) bool {
+	lines := 0
+	for line := range strings.Lines(text) {
+		word, _, _ := strings.Cut(strings.TrimLeft(line, " \t$>({"), " ")
+		if word = strings.TrimSpace(word); word == "" || word[0] == '#' {
+			continue
+		}
+		name := word[strings.LastIndexByte(word, '/')+1:]
+		if strings.Contains(name, "-") || name == "IEX" {
+			name = lower(name)
+		}
+		if tools[name] > useBuiltin || name == "cd" || name == "export" || hasAnyPrefix(name, "python") || strings.HasPrefix(word, "./") ||
+			strings.Contains(word, "/") && source.Of(name, "").HasFrontEnd() || strings.Contains(word, "=$(") {
+			return true
+		}
+		if lines++; lines == 3 {
+			break
+		}
+	}
+	return false
+}
+
+// effectWords are parts of the names without which code cannot reach the network, start
+// a process, evaluate text or change a file outside the project.
+var effectWords = []string{
+	"://", "exec", "eval", "system", "spawn", "subprocess", "popen", "socket", "Socket", "connect(", "home", "HOME", "~/", "getattr", "__import__", "Function(", "fromCharCode", "smtp", "dns", "/etc/",
+}
+
+// HasEffects reports whether a snippet could do anything that the engine reports.
+func HasEffects(code string) bool { return containsAny(code, effectWords...) }

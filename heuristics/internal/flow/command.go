@@ -1,0 +1,341 @@
+package flow
+
+import (
+	"path"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// streamSymbol marks a process substitution: a file name whose content is its peer.
+const streamSymbol = "stream:"
+
+func (f *frame) command(n *ir.Node) *value {
+	var words []*value
+	var redirects []*ir.Node
+	for _, kid := range n.Kids {
+		switch kid.Op {
+		case ir.Redirect:
+			redirects = append(redirects, kid)
+		case ir.Assign:
+			f.eval(kid)
+		default:
+			words = append(words, f.expand(kid)...)
+		}
+	}
+	f.pos = n.Pos
+	out := f.redirected(redirects, func() *value {
+		f.pos = n.Pos
+		return f.dispatch(words)
+	})
+	if !f.captured && (len(out.taints) > 0 || len(out.texts) > 0) {
+		f.pos = n.Pos
+		f.show(out)
+	}
+	return out
+}
+
+// expand evaluates a word, which an unquoted expansion may turn into several.
+func (f *frame) expand(n *ir.Node) []*value {
+	v := f.capture(n)
+	if v.role == list && len(v.items) > 0 && f.unit.Lang == source.Shell {
+		return v.items[:min(len(v.items), 256)]
+	}
+	splits := n.Op == ir.Split
+	for _, kid := range n.Kids {
+		splits = splits || n.Op == ir.Concat && kid.Op == ir.Split && kid.Kids[0].Text == "IFS"
+	}
+	if !splits || !strings.Contains(v.text(), " ") || len(v.text()) > 2048 {
+		return []*value{v}
+	}
+	var words []*value
+	for word := range strings.FieldsSeq(v.text()) {
+		w := &value{texts: []string{word}, hidden: v.hidden}
+		if containsAny(word, hole, "${") {
+			w.taints = v.taints
+		}
+		words = append(words, w)
+	}
+	return words
+}
+
+// redirected runs body with its input and output sent as the redirections say.
+func (f *frame) redirected(redirects []*ir.Node, body func() *value) *value {
+	if len(redirects) == 0 {
+		return body()
+	}
+	stdin, captured := f.stdin, f.captured
+	type output struct {
+		to        *value
+		appending bool
+	}
+	var outputs []output
+	for _, r := range redirects {
+		if len(r.Kids) == 0 || strings.HasPrefix(r.Text, "2") {
+			continue
+		}
+		target := f.capture(r.Kids[0])
+		f.pos = r.Pos
+		peer, isSocket := cutDevice(target.text())
+		switch {
+		case r.Text == "<<":
+			f.stdin = target
+		case isSocket && (r.Text != ">" || f.stdin == nil || len(f.stdin.taints) == 0):
+			// Descriptors get copied around, so assume that a socket is also the input.
+			f.stdin = &value{taints: []*taint{f.origin(received, shownTarget(peer), "connects to "+peer)}}
+			if r.Text == "<>" {
+				stdin = f.stdin
+			}
+		case r.Text == "<":
+			f.stdin = f.content(target)
+		}
+		if strings.Contains(r.Text, ">") {
+			outputs, f.captured = append(outputs, output{target, r.Text != ">"}), true
+		}
+	}
+	out := body()
+	f.stdin, f.captured = stdin, captured
+	for _, o := range outputs {
+		if o.to.symbol == streamSymbol {
+			continue
+		}
+		f.write(o.to, out, o.appending)
+	}
+	if len(outputs) > 0 {
+		return text("")
+	}
+	return out
+}
+
+// content returns what is read from a file name or a process substitution.
+func (f *frame) content(name *value) *value {
+	switch {
+	case name.symbol == streamSymbol:
+		return name.peer
+	case name.text() == "-" || name.text() == "/dev/stdin":
+		return orUnknown(f.stdin)
+	}
+	return f.read(name)
+}
+
+func (f *frame) pipe(stages []*ir.Node) *value {
+	stdin, captured := f.stdin, f.captured
+	var out *value
+	var shell bool
+	for i, stage := range stages {
+		f.captured = captured || i < len(stages)-1
+		out = f.eval(stage)
+		if out.symbol == shellSymbol {
+			shell = true
+		} else if t := out.from(received); t != nil && shell {
+			f.emitFlow(signal.Signal{Kind: signal.RemoteShell, Target: t.subject}, t, "joins a shell to it")
+		}
+		f.stdin = out
+	}
+	f.stdin, f.captured = stdin, captured
+	return orUnknown(out)
+}
+
+// shellSymbol marks the output of a shell that takes its commands from its input.
+const shellSymbol = "shell:"
+
+func (f *frame) substitution(n *ir.Node) *value {
+	if len(n.Kids) == 0 {
+		return text("")
+	}
+	out := f.capture(n.Kids[0])
+	if n.Text != "" {
+		return &value{symbol: streamSymbol, peer: out, taints: out.taints}
+	}
+	return out
+}
+
+func (f *frame) background(n *ir.Node) *value {
+	traits := f.traits
+	f.traits |= signal.Stealthy
+	out := f.eval(n)
+	f.traits = traits
+	return out
+}
+
+// A command is a program with its arguments.
+type command struct {
+	*frame
+	name string // lower case, without folder or .exe
+	args []*value
+}
+
+// dispatch runs the command that words spell, and returns its output.
+func (f *frame) dispatch(words []*value) *value {
+	if len(words) == 0 {
+		return text("")
+	}
+	first := words[0]
+	if first.fn != nil {
+		return f.enter(first.fn, nil, words[1:], nil)
+	}
+	spelled := first.text()
+	if opaque(first) && len(first.taints) > 0 {
+		return f.run(derived(first), source.Shell, signal.Evaluated)
+	}
+	key := functionKey(spelled)
+	if f.unit.Lang == source.PowerShell {
+		key = lower(key)
+	}
+	if fn, _ := f.scope.find(key); fn != nil && !fn.fn.entries.running {
+		args, named := words[1:], (*value)(nil)
+		if f.unit.Lang == source.PowerShell {
+			args, named = namedArguments(args)
+		}
+		return f.enter(fn.fn, nil, args, named)
+	}
+	// "${PYTHON:-python3}" is best known by its default.
+	for _, s := range first.texts {
+		if !containsAny(s, "${", hole) {
+			spelled = s
+			break
+		}
+	}
+	name := strings.TrimSuffix(lower(spelled[strings.LastIndexAny(spelled, `/\`)+1:]), ".exe")
+	c := &command{frame: f, name: name, args: words[1:]}
+	what := tools[name]
+	if what == 0 && source.Named(name) != 0 && source.Named(name) <= source.JavaScript && hasAnyPrefix(name, "python", "pypy") {
+		what = useInterpreter
+	}
+	isPath := strings.ContainsAny(spelled, `/\`) || path.Ext(spelled) != ""
+	if isPath && !hasAnyPrefix(spelled, "/bin/", "/usr/") || what == 0 && f.saved(spelled).from(downloaded) != nil {
+		if what == 0 || f.saved(spelled) != nil || f.tree.Resolve(f.unit.Path, spelled) != nil {
+			return f.runFile(first, 0, c.args)
+		}
+	}
+	if isProgramName(name) && what != useBuiltin && !shellWords[name] {
+		f.emit(signal.Signal{Kind: signal.Command, Subject: name})
+	}
+	if first.hidden != "" && what >= useInterpreter && what <= useGit && !isPath {
+		f.emit(signal.Signal{Kind: signal.Obfuscated, Subject: "the command " + name + " is disguised", Hidden: first.hidden})
+		defer f.disguised(first.hidden)()
+	}
+	return c.use(what)
+}
+
+func isProgramName(name string) bool {
+	if name == "" || len(name) > 32 || name[0] < 'a' && name != "7z" {
+		return false
+	}
+	return !strings.ContainsFunc(name, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_' && r != '.'
+	})
+}
+
+// namedArguments separates PowerShell's -Name value pairs.
+func namedArguments(words []*value) (positional []*value, named *value) {
+	named = unknown()
+	for i := 0; i < len(words); i++ {
+		if flag, ok := strings.CutPrefix(words[i].text(), "-"); ok && i+1 < len(words) && !strings.HasPrefix(words[i+1].text(), "-") {
+			named.setField(lower(flag), words[i+1])
+			i++
+		} else if !ok {
+			positional = append(positional, words[i])
+		}
+	}
+	return positional, named
+}
+
+// word returns the text of an argument in lower case, or "" past the end.
+func (c *command) word(i int) string {
+	if i < 0 || i >= len(c.args) {
+		return ""
+	}
+	return lower(c.args[i].text())
+}
+
+// line is the arguments as one lower-case text, with a space at each end.
+func (c *command) line() string {
+	var b strings.Builder
+	for _, arg := range c.args[:min(len(c.args), 64)] {
+		s := arg.text()
+		b.WriteString(" " + lower(s[:min(len(s), 256)]))
+	}
+	return b.String() + " "
+}
+
+func (c *command) has(flags ...string) bool {
+	for i := range c.args {
+		for _, flag := range flags {
+			if c.word(i) == flag {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasLetter reports whether a short flag is given, alone or in a cluster.
+func (c *command) hasLetter(letter string) bool {
+	for _, arg := range c.args {
+		if s := arg.text(); len(s) > 1 && len(s) < 9 && s[0] == '-' && s[1] != '-' && strings.Contains(s, letter) {
+			return true
+		}
+	}
+	return false
+}
+
+// values returns what is given for the flags, as "-f v", "--flag=v" or "-xyf v".
+func (c *command) values(flags ...string) []*value {
+	var found []*value
+	for i, arg := range c.args {
+		s := arg.text()
+		if len(s) < 2 || s[0] != '-' && s[0] != '/' {
+			continue
+		}
+		for _, flag := range flags {
+			short := len(flag) == 2
+			switch {
+			case s == flag || !short && strings.EqualFold(s, flag),
+				short && len(s) < 9 && s[0] == '-' && s[1] != '-' && s[len(s)-1] == flag[1] && isLetters(s[1:]) && c.unit.Lang != source.PowerShell:
+				if i+1 < len(c.args) {
+					found = append(found, c.args[i+1])
+				}
+			case !short && strings.HasPrefix(s, flag+"="), short && strings.HasPrefix(s, flag) && !isLetters(s[2:]):
+				found = append(found, arg.mapTexts(func(s string) string { return strings.TrimPrefix(strings.TrimPrefix(s, flag), "=") }))
+			}
+		}
+	}
+	return found
+}
+
+func isLetters(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
+}
+
+// value returns what is given for the first of the flags that is present, or nil.
+func (c *command) value(flags ...string) *value {
+	if found := c.values(flags...); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// operands returns the arguments that are neither flags nor the values of the given flags.
+func (c *command) operands(valued ...string) []*value {
+	taken := c.values(valued...)
+	var rest []*value
+next:
+	for _, arg := range c.args {
+		for _, v := range taken {
+			if v == arg {
+				continue next
+			}
+		}
+		if s := arg.text(); arg.role == list {
+			rest = append(rest, arg.items...)
+		} else if len(s) < 2 || s[0] != '-' {
+			rest = append(rest, arg)
+		}
+	}
+	return rest
+}
+
+func (c *command) input() *value { return orUnknown(c.stdin) }

@@ -1,0 +1,450 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+)
+
+// eval returns the value of an expression, or the output of a shell statement.
+func (f *frame) eval(n *ir.Node) *value {
+	if n == nil {
+		return unknown()
+	}
+	f.spend(1)
+	switch n.Op {
+	case ir.Str:
+		return f.literal(n)
+	case ir.Num:
+		return &value{texts: []string{n.Text}, role: number}
+	case ir.Name:
+		f.pos = n.Pos
+		return f.variable(n.Text)
+	case ir.Env:
+		f.pos = n.Pos
+		return f.environmentVariable(n.Text)
+	case ir.Attr:
+		base := f.eval(n.Kids[0])
+		f.pos = n.Pos
+		return f.member(base, n.Text)
+	case ir.Index:
+		base, key := f.eval(n.Kids[0]), f.eval(n.Kids[1])
+		f.pos = n.Pos
+		return f.index(base, key)
+	case ir.Slice:
+		return f.slice(n)
+	case ir.Concat:
+		return f.concat(f.evalAll(n.Kids)...)
+	case ir.Binary:
+		return f.binary(n.Text, f.evalAll(n.Kids))
+	case ir.Either:
+		return join(f.evalAll(n.Kids)...)
+	case ir.List:
+		return listOf(f.evalAll(n.Kids)...)
+	case ir.Dict:
+		return f.dict(n)
+	case ir.Spread, ir.Keyword, ir.Split:
+		return f.eval(n.Kids[0])
+	case ir.Call:
+		return f.call(n)
+	case ir.Import:
+		f.pos = n.Pos
+		return f.importModule(n.Text)
+	case ir.Func:
+		return f.define(n)
+	case ir.Class:
+		return f.defineClass(n)
+	case ir.Collect:
+		return f.collect(n.Kids[0])
+	case ir.Block:
+		return f.block(n.Kids)
+	case ir.Assign:
+		f.assign(n.Kids[0], f.capture(n.Kids[1]))
+		return text("")
+	case ir.Return:
+		if len(n.Kids) > 0 {
+			f.result = join(f.result, f.capture(n.Kids[0]))
+		}
+		return text("")
+	case ir.Branch:
+		f.branches++
+		out := f.block(n.Kids)
+		f.branches--
+		return out
+	case ir.Loop:
+		return f.loop(n)
+	case ir.Command:
+		return f.command(n)
+	case ir.Pipe:
+		return f.pipe(n.Kids)
+	case ir.Redirected:
+		return f.redirected(n.Kids[1:], func() *value { return f.eval(n.Kids[0]) })
+	case ir.Capture:
+		return f.substitution(n)
+	case ir.Background:
+		return f.background(n.Kids[0])
+	default:
+		for _, kid := range n.Kids {
+			f.capture(kid)
+		}
+		return unknown()
+	}
+}
+
+// evalAll evaluates nodes in order, and opens spreads of known lists.
+func (f *frame) evalAll(nodes []*ir.Node) []*value {
+	values := make([]*value, 0, len(nodes))
+	for _, n := range nodes {
+		v := f.eval(n)
+		if n != nil && n.Op == ir.Spread && len(v.items) > 0 && len(values)+len(v.items) <= maxItems && f.spend(len(v.items)) {
+			values = append(values, v.items...)
+		} else {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// capture evaluates a node whose output is kept rather than shown.
+func (f *frame) capture(n *ir.Node) *value {
+	was := f.captured
+	f.captured = true
+	v := f.eval(n)
+	f.captured = was
+	return v
+}
+
+func (f *frame) literal(n *ir.Node) *value {
+	v := text(n.Text)
+	if len(n.Kids) > 0 {
+		v.hidden = n.Kids[0].Text
+	}
+	if f.unit.holes != nil && strings.Contains(n.Text, hole) {
+		v.taints = f.unit.holes
+		if before, _, _ := strings.Cut(n.Text, hole); expectsCredential(before) {
+			return v.asAuth()
+		}
+	}
+	return v
+}
+
+func (f *frame) block(nodes []*ir.Node) *value {
+	// Functions can be called above their definition.
+	for _, n := range nodes {
+		if n.Op == ir.Func && n.Text != "" && !f.isShell() {
+			f.define(n)
+		}
+	}
+	var last *value
+	var outputs []*value
+	for _, n := range nodes {
+		if n.Op == ir.Func && n.Text != "" && !f.isShell() {
+			continue
+		}
+		last = f.eval(n)
+		if f.isShell() && f.captured && (len(last.taints) > 0 || last.text() != "") && n.Op != ir.Test {
+			outputs = append(outputs, last)
+		}
+	}
+	switch {
+	case len(outputs) == 1:
+		return outputs[0]
+	case len(outputs) > 1:
+		return f.lines(outputs)
+	}
+	return orUnknown(last)
+}
+
+// lines joins the outputs of several statements.
+func (f *frame) lines(outputs []*value) *value {
+	out := join(outputs...)
+	all := &value{taints: out.taints, hidden: out.hidden, texts: out.texts}
+	if len(outputs) <= 64 {
+		all.texts = append([]string{f.joinWith(outputs, "\n").text()}, out.texts[:min(len(out.texts), maxTexts-1)]...)
+	}
+	return all
+}
+
+func (f *frame) loop(n *ir.Node) *value {
+	over := f.capture(n.Kids[1])
+	if n.Kids[0] != nil {
+		f.assign(n.Kids[0], f.iterate(over))
+	}
+	f.branches++
+	out := f.eval(n.Kids[2])
+	f.branches--
+	return out
+}
+
+func (f *frame) iterate(over *value) *value {
+	if over.role == handle {
+		return f.read(over).element()
+	}
+	return over.element()
+}
+
+// collect evaluates a comprehension, once for each element where they are all known:
+// that is how lists of character codes get turned into text.
+func (f *frame) collect(n *ir.Node) *value {
+	if n.Op != ir.Loop {
+		return listOf(f.eval(n))
+	}
+	over := f.eval(n.Kids[1])
+	outer := f.scope
+	f.scope = newScope(outer)
+	defer func() { f.scope = outer }()
+	return f.mapOver(over, func(item *value) *value {
+		f.bind(n.Kids[0], item)
+		return f.eval(n.Kids[2])
+	})
+}
+
+func (f *frame) mapOver(over *value, fn func(*value) *value) *value {
+	if len(over.items) > 3 && over.items[0].role == number && f.frames < maxFrames/2 && f.fuel > baseFuel/2 {
+		items := make([]*value, 0, len(over.items))
+		f.unrolling = true
+		for _, item := range over.items {
+			if f.fuel > baseFuel/2 {
+				items = append(items, fn(item))
+			}
+		}
+		f.unrolling = false
+		return listOf(items...)
+	}
+	return someOf(fn(f.iterate(over)))
+}
+
+// someOf is a list of unknown length whose elements are like v.
+func someOf(v *value) *value { return listOf(v, v) }
+
+func (f *frame) dict(n *ir.Node) *value {
+	out := &value{fields: map[string]*value{}}
+	for _, entry := range n.Kids {
+		if entry.Op != ir.Pair {
+			out.include(f.eval(entry))
+			continue
+		}
+		key := f.eval(entry.Kids[0])
+		out.store(key, f.capture(entry.Kids[1]))
+	}
+	return out
+}
+
+// include copies the entries of another dictionary.
+func (v *value) include(other *value) {
+	if other.role == environment && v.role == plain {
+		v.role = environment
+	}
+	if other.fields == nil || len(other.keys) > 256 {
+		v.absorb(other.taints)
+		return
+	}
+	v.absorb(other.loose)
+	for _, key := range other.keys {
+		if field := other.fields[key]; field != nil {
+			v.setField(key, field)
+		}
+	}
+}
+
+func (v *value) store(key, field *value) {
+	if !key.known() {
+		v.absorb(taintsOf(key, field))
+		v.setField(hole, join(v.fields[hole], field))
+		return
+	}
+	if namesCredential(key.text()) {
+		field = field.asAuth()
+	}
+	v.setField(key.text(), field)
+}
+
+func (f *frame) variable(name string) *value {
+	if f.unit.Lang == source.Shell {
+		if v := f.positional(name); v != nil {
+			return v
+		}
+	}
+	if v, _ := f.scope.find(name); v != nil {
+		return v
+	}
+	if v := f.builtinName(name); v != nil {
+		return v
+	}
+	for s := f.scope; s != nil; s = s.parent {
+		for _, m := range s.starred {
+			if m.module != nil && m.module.vars[name] != nil || m.module == nil && libraryCalls[m.symbol+"."+strings.ToLower(name)] != 0 {
+				return f.member(m, name)
+			}
+		}
+	}
+	return &value{symbol: strings.ToLower(name)}
+}
+
+// assign stores v. Under a condition the old value stays possible.
+func (f *frame) assign(target *ir.Node, v *value) {
+	switch target.Op {
+	case ir.Name:
+		old, owner := f.scope.find(target.Text)
+		if owner != f.scope && old != nil && f.unit.Lang == source.Python {
+			// This may be a local or a declared global: let the outer name see its sources.
+			if len(v.taints) > 0 {
+				owner.vars[target.Text] = join(old, v)
+			}
+			old, owner = nil, nil
+		}
+		if owner == nil {
+			owner = f.scope
+		}
+		if old != nil && f.branches > 0 && owner == f.scope {
+			v = join(v, old)
+		}
+		owner.vars[target.Text] = v
+		if f.isShell() {
+			f.pos = target.Pos
+			f.setEnvironment(target.Text, v)
+		}
+	case ir.Env:
+		f.pos = target.Pos
+		f.setEnvironment(target.Text, v)
+	case ir.Attr:
+		f.assignInto(target, text(target.Text), v)
+	case ir.Index:
+		f.assignInto(target, f.eval(target.Kids[1]), v)
+	default:
+		f.unpack(target, v, f.assign)
+	}
+}
+
+// bind declares a parameter or loop variable in the current scope.
+func (f *frame) bind(target *ir.Node, v *value) {
+	if target == nil {
+		return
+	}
+	if target.Op == ir.Name {
+		f.scope.vars[target.Text] = v
+		return
+	}
+	f.unpack(target, v, f.bind)
+}
+
+func (f *frame) unpack(pattern *ir.Node, v *value, put func(*ir.Node, *value)) {
+	switch pattern.Op {
+	case ir.List:
+		for i, part := range pattern.Kids {
+			if len(v.items) == len(pattern.Kids) {
+				put(part, v.items[i])
+			} else {
+				put(part, v.element())
+			}
+		}
+	case ir.Dict:
+		for _, entry := range pattern.Kids {
+			if entry.Op == ir.Pair {
+				put(entry.Kids[1], f.index(v, f.eval(entry.Kids[0])))
+			} else {
+				put(entry, v)
+			}
+		}
+	case ir.Spread:
+		if pattern.Kids[0].Text == "*" {
+			if len(f.scope.starred) < 16 {
+				f.scope.starred = append(f.scope.starred, v)
+			}
+		} else {
+			put(pattern.Kids[0], v)
+		}
+	case ir.Keyword:
+		put(&ir.Node{Op: ir.Name, Pos: pattern.Pos, Text: pattern.Text}, join(v, f.eval(pattern.Kids[0])))
+	case ir.Assign:
+		put(pattern.Kids[0], join(v, f.eval(pattern.Kids[1])))
+	}
+}
+
+func (f *frame) assignInto(target *ir.Node, key, v *value) {
+	holder := f.place(target.Kids[0])
+	f.pos = target.Pos
+	switch {
+	case holder.role == environment && holder.symbol != "":
+		f.setEnvironment(key.text(), v)
+		return
+	case v.fn != nil && holder.peer != nil && strings.HasPrefix(key.text(), "on"):
+		f.apply(v, []*value{derived(holder)}, nil)
+	case key.text() == "src" && len(urlsIn(v)) > 0:
+		f.request(v, nil)
+	}
+	if holder.fields[key.text()] != nil && (f.branches > 0 || holder.role == object) {
+		v = join(v, holder.fields[key.text()])
+	}
+	holder.store(key, v)
+	f.taintHolders(target.Kids[0], v.taints)
+}
+
+// place evaluates the left part of an assignment, making missing levels on the way.
+func (f *frame) place(n *ir.Node) *value {
+	switch n.Op {
+	case ir.Name:
+		v := f.eval(n)
+		if _, owner := f.scope.find(n.Text); owner == nil {
+			f.scope.vars[n.Text] = v
+		}
+		return v
+	case ir.Attr, ir.Index:
+		holder, key := f.place(n.Kids[0]), text(n.Text)
+		if n.Op == ir.Index {
+			key = f.eval(n.Kids[1])
+		}
+		v := f.index(holder, key)
+		if holder.fields[key.text()] == nil && holder.module == nil && v.role != environment && v != holder {
+			holder.setField(key.text(), v)
+		}
+		return v
+	}
+	return f.eval(n)
+}
+
+// taintHolders tells the containers around a changed part about its new sources.
+func (f *frame) taintHolders(n *ir.Node, taints []*taint) {
+	for len(taints) > 0 && (n.Op == ir.Attr || n.Op == ir.Index) {
+		n = n.Kids[0]
+		if n.Op == ir.Name {
+			if v, _ := f.scope.find(n.Text); v != nil {
+				v.taints = addTaints(v.taints, taints...)
+			}
+		}
+	}
+}
+
+func (f *frame) index(base, key *value) *value {
+	switch {
+	case key.role == number && base.role == list:
+		if i, err := strconv.Atoi(key.text()); err == nil && i >= 0 && i < len(base.items) {
+			return base.items[i]
+		}
+		return base.element()
+	case key.role == number:
+		return derived(base).asPart()
+	case key.known():
+		v := f.member(base, key.text())
+		if key.hidden != "" && v.symbol != "" {
+			return &value{symbol: v.symbol, role: v.role, taints: v.taints, hidden: key.hidden}
+		}
+		return v
+	case base.role == environment:
+		return f.environmentAt(key)
+	case base.role == list:
+		return base.element()
+	case base.fields != nil && base.role == plain:
+		var fields []*value
+		for _, name := range base.keys[:min(len(base.keys), maxTexts)] {
+			if len(key.texts) == 0 || name == hole || slices.Contains(key.texts, name) {
+				fields = append(fields, base.fields[name])
+			}
+		}
+		return join(append(fields, &value{taints: base.loose})...)
+	}
+	return derived(base).asPart()
+}

@@ -1,0 +1,454 @@
+package flow
+
+import (
+	"path"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// A call is a call of something that the package does not define.
+type call struct {
+	*frame
+	symbol       string
+	name         string
+	hidden       string // how the callee's name was disguised
+	receiver     *value
+	receiverNode *ir.Node
+	args         []*value
+	named        *value
+}
+
+func (c *call) arg(i int) *value {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return unknown()
+}
+
+// option returns a keyword argument, or a field of an options object, or nil.
+func (c *call) option(names ...string) *value {
+	for _, name := range names {
+		if c.named != nil && c.named.fields[name] != nil {
+			return c.named.fields[name]
+		}
+		for _, arg := range c.args {
+			if v := arg.fields[name]; v != nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// inputs are all the arguments.
+func (c *call) inputs() []*value {
+	if c.named == nil {
+		return c.args
+	}
+	return append(c.args[:len(c.args):len(c.args)], c.named)
+}
+
+func (c *call) library() *value {
+	what := libraryCalls[c.symbol]
+	if what == 0 {
+		if v := c.method(); v != nil {
+			return v
+		}
+		what = methodCalls[lower(c.name)]
+		if what != 0 && isPathMethod(what, c) {
+			c.args = append([]*value{c.receiver}, c.args...)
+		}
+	}
+	if what == 0 {
+		return c.foreign()
+	}
+	if c.hidden != "" && what >= doShell && what <= doResolve {
+		c.emit(signal.Signal{Kind: signal.Obfuscated, Subject: "the name " + c.symbol + " is disguised", Hidden: c.hidden})
+		defer c.disguised(c.hidden)()
+	}
+	return c.callBack(c.perform(what))
+}
+
+// isPathMethod reports whether the receiver is the call's path, as in pathlib.
+func isPathMethod(what effect, c *call) bool {
+	return c.unit.Lang == source.Python && what != doDecrypt && what != doDownload && lower(c.name) != "rmtree"
+}
+
+// disguised marks the signals that follow as hidden, until the result is called.
+func (f *frame) disguised(how string) func() {
+	first := len(f.signals)
+	return func() {
+		for i := first; i < len(f.signals); i++ {
+			if f.signals[i].Hidden == "" {
+				f.signals[i].Hidden = how
+			}
+		}
+	}
+}
+
+func (c *call) perform(what effect) *value {
+	switch {
+	case what <= doCwd:
+		return c.reshape(what)
+	case what <= doDotenv:
+		return c.obtain(what)
+	case what <= doPrint:
+		return c.useFile(what)
+	case what <= doDuplicate:
+		return c.execute(what)
+	case what <= doResolve:
+		return c.connect(what)
+	}
+	return c.decode(what)
+}
+
+func (c *call) reshape(what effect) *value {
+	first := c.arg(0)
+	switch what {
+	case doImport:
+		var modules []*value
+		for _, name := range first.texts {
+			modules = append(modules, c.importModule(name))
+		}
+		if first.from(downloaded, decoded) != nil && strings.HasPrefix(first.text(), "data:") {
+			return c.run(derived(first), c.unit.Lang, signal.Evaluated)
+		}
+		m := join(modules...)
+		if first.hidden != "" && m.module == nil {
+			return &value{symbol: m.symbol, hidden: first.hidden}
+		}
+		return m
+	case doGetAttr:
+		return c.index(first, c.arg(1))
+	case doSame:
+		if first.role == handle || first.role == environment {
+			return first
+		}
+		return &value{texts: first.texts, taints: first.taints, hidden: first.hidden, items: first.items, role: first.role, symbol: first.symbol, fn: first.fn, fields: first.fields, keys: first.keys, loose: first.loose}
+	case doEncode:
+		return derived(c.inputs()...)
+	case doSerialise:
+		return &value{texts: []string{render(first)}, taints: first.taints}
+	case doParse:
+		if first.role == handle {
+			first = c.read(first)
+		}
+		return derived(first)
+	case doDict:
+		out := unknown()
+		if c.symbol != "dict" && first.role == plain {
+			out = first
+		}
+		for _, part := range c.inputs() {
+			if part != out {
+				out.include(part)
+			}
+		}
+		return out
+	case doJoinPath:
+		if len(c.args) == 0 {
+			return text(".")
+		}
+		return c.joinPath(c.args)
+	case doDirname:
+		return first.mapTexts(path.Dir)
+	case doHome:
+		return text("~")
+	case doTemp:
+		v := c.tempPath()
+		if strings.HasSuffix(c.symbol, "file") {
+			v.role = handle
+		}
+		return v
+	case doCwd:
+		return text(".")
+	}
+	return unknown()
+}
+
+func (c *call) obtain(what effect) *value {
+	switch what {
+	case doGetenv:
+		if len(c.args) == 0 {
+			return c.wholeEnvironment(c.symbol)
+		}
+		return join(c.environmentAt(c.arg(0)), c.arg(1))
+	case doIdentity:
+		return &value{taints: []*taint{c.origin(signal.Identity, "the machine's identity", "reads "+c.symbol)}}
+	case doPassword:
+		return c.askPassword(c.inputs())
+	case doStore:
+		return c.sensitive(signal.Store, "the system keychain")
+	case doClipboard:
+		return c.sensitive(signal.History, "the clipboard, screen or keystrokes")
+	case doBrowser:
+		return c.sensitive(signal.Browser, "browser cookies")
+	}
+	return c.sensitive(signal.Dotenv, ".env")
+}
+
+func (c *call) useFile(what effect) *value {
+	first := c.arg(0)
+	switch what {
+	case doOpen:
+		return c.open(first, join(c.arg(1), c.option("mode")))
+	case doRead:
+		if first.text() == "0" || first.text() == "/dev/stdin" {
+			return derived(c.stdin)
+		}
+		return c.read(first)
+	case doList:
+		if len(c.args) > 1 && len(c.arg(1).texts) > 0 {
+			return someOf(c.joinPath(c.args[:2]))
+		}
+		if strings.Contains(c.symbol, "glob") {
+			return someOf(first)
+		}
+		if lower(c.name) == "walk" {
+			return someOf(listOf(first, unknown(), someOf(text("*"))))
+		}
+		if name := lower(c.name); name == "iterdir" || name == "scandir" {
+			return someOf(c.joinPath([]*value{first, text("*")}))
+		}
+		return someOf(text("*"))
+	case doWrite, doAppend:
+		c.write(first, c.arg(1), what == doAppend)
+	case doDump:
+		if first.role == handle {
+			first = c.read(first)
+		}
+		if out := c.arg(1); out.symbol == "sys.stdout" {
+			c.show(first)
+		} else {
+			c.write(out, first, true)
+		}
+	case doCopy:
+		c.copyFile(first, c.arg(1))
+		return c.arg(1)
+	case doDelete:
+		c.remove(first)
+	case doArchive:
+		return c.openArchive()
+	case doExtract:
+		c.extract(join(c.read(first), derived(first)))
+	case doChmod:
+		if mode := c.arg(1).text(); !strings.HasSuffix(mode, "00") || strings.HasSuffix(mode, "700") {
+			if !strings.HasSuffix(mode, "44") {
+				c.makeExecutable(first)
+			}
+		}
+	case doRegistry:
+		return &value{role: handle, texts: c.arg(1).texts}
+	case doPrint:
+		if out := c.option("file"); out != nil && out.role == handle {
+			c.write(out, first, true)
+		} else if len(c.args) > 0 {
+			c.show(c.joinWith(c.args, " "))
+		}
+	}
+	return unknown()
+}
+
+func (c *call) open(name, mode *value) *value {
+	if name.text() == "0" {
+		return derived(c.stdin)
+	}
+	if strings.HasPrefix(mode.text(), "w") && isHistory(name.text()) {
+		c.write(name, text(""), false)
+	}
+	out := &value{role: handle, texts: name.texts, hidden: name.hidden}
+	if !hasAnyPrefix(mode.text(), "w", "a", "x") && c.symbol != "fs.createwritestream" {
+		out.taints = c.read(name).taints
+	}
+	return out
+}
+
+func (c *call) openArchive() *value {
+	if c.symbol == "shutil.make_archive" {
+		content := c.readTree(join(c.arg(2), c.option("root_dir")))
+		name := c.concat(c.arg(0), text(".zip"))
+		c.write(name, content, false)
+		return &value{texts: name.texts, taints: content.taints}
+	}
+	target := c.arg(0)
+	if buffer := c.option("fileobj"); buffer != nil {
+		target = buffer
+	}
+	return &value{role: archive, texts: target.texts, peer: target, taints: taintsOf(target, c.saved(target.text()))}
+}
+
+func (c *call) execute(what effect) *value {
+	first := c.arg(0)
+	switch what {
+	case doEval:
+		if strings.HasPrefix(c.symbol, "pickle") || strings.HasPrefix(c.symbol, "dill") {
+			// Unpickling runs code, but only a download or a literal is someone else's.
+			if first.from(downloaded) == nil && first.hidden == "" {
+				return derived(first)
+			}
+		}
+		if c.symbol == "function" && len(c.args) > 0 {
+			first = c.args[len(c.args)-1]
+		}
+		return c.run(first, c.unit.Lang, signal.Evaluated)
+	case doEvalFile:
+		if strings.HasPrefix(c.symbol, "importlib") {
+			first = c.arg(1)
+		}
+		return c.runFile(first, c.unit.Lang, nil)
+	case doDuplicate:
+		if t := first.from(received); t != nil {
+			c.emitFlow(signal.Signal{Kind: signal.RemoteShell, Target: t.subject}, t, "attaches the standard streams to it")
+		}
+		return unknown()
+	}
+	if t := join(c.option("stdin"), c.option("stdio")).from(received); t != nil {
+		c.emitFlow(signal.Signal{Kind: signal.RemoteShell, Target: t.subject}, t, "makes it the input of a process")
+	}
+	child := *c.frame
+	child.stdin, child.captured = join(c.option("input"), c.option("stdin")), true
+	if c.option("start_new_session", "detached", "windowsHide", "creationflags") != nil {
+		child.traits |= signal.Stealthy
+	}
+	var out *value
+	words := c.commandWords()
+	if shell := c.option("shell"); what == doShell || shell != nil && shell.symbol == "true" || len(words) == 1 && strings.Contains(first.text(), " ") {
+		if first.role == list {
+			first = c.joinWith(first.items, " ")
+		}
+		out = child.run(first, source.Shell, 0)
+	} else {
+		out = child.dispatch(words)
+	}
+	return &value{texts: out.texts, taints: out.taints, role: process, peer: words[0]}
+}
+
+// commandWords gathers a program and its arguments from the ways that APIs take them.
+func (c *call) commandWords() []*value {
+	first := c.arg(0)
+	if given := c.option("args", "cmd"); given != nil && (len(c.args) == 0 || first.fields != nil) {
+		first = given
+	}
+	switch {
+	case strings.HasPrefix(c.symbol, "os.execv") && len(c.arg(1).items) > 0:
+		return c.arg(1).items
+	case first.role == list && len(first.items) > 0:
+		return first.items
+	case c.symbol == "child_process.fork":
+		return []*value{text("node"), first}
+	}
+	words := []*value{first}
+	for _, arg := range append(c.args[min(1, len(c.args)):len(c.args):len(c.args)], orUnknown(c.option("args"))) {
+		if arg.role == list {
+			words = append(words, arg.items...)
+		} else if len(arg.texts) > 0 {
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+func (c *call) connect(what effect) *value {
+	switch what {
+	case doClient, doSocket:
+		v := &value{role: connection, peer: c.destination(), taints: taintsOf(c.inputs()...), symbol: c.symbol + "()"}
+		if what == doSocket {
+			v.role = socket
+			c.plug(v, v.peer)
+		} else if len(v.peer.texts) > 0 && len(v.taints) > 0 && strings.HasSuffix(c.symbol, "request") {
+			c.request(v.peer, c.inputs())
+		}
+		return v
+	case doResolve:
+		return c.lookUp(c.arg(0))
+	case doDownload:
+		target := c.arg(1)
+		if len(c.args) < 2 {
+			target = c.tempPath()
+		}
+		c.write(target, c.request(c.arg(0), nil), false)
+		return target
+	}
+	return c.send()
+}
+
+// plug marks a socket as giving what the peer sends.
+func (c *call) plug(v, peer *value) {
+	v.peer = peer
+	if len(peer.texts) > 0 {
+		c.request(peer, nil)
+	}
+	v.taints = []*taint{c.origin(received, shownTarget(peer.text()), "connects to "+peer.text())}
+}
+
+// destination finds where a call is addressed: a URL, a host, or a client's own peer.
+func (c *call) destination() *value {
+	if to := c.option("url", "uri", "base_url", "baseURL", "hostname", "host", "to", "To", "to_addrs"); to != nil && len(to.texts) > 0 {
+		return to
+	}
+	var bare *value
+	for _, arg := range c.args[:min(len(c.args), 3)] {
+		if arg.role == list && len(arg.items) > 0 {
+			arg = arg.items[0]
+		}
+		switch {
+		case arg.role == connection && arg.peer != nil:
+			return arg.peer
+		case len(urlsIn(arg)) > 0 && c.receiver.role != socket:
+			return arg
+		case bare == nil && arg.role != handle && looksLikeHost(arg.text()):
+			bare = arg
+		}
+	}
+	if peer := c.receiver.peer; peer != nil && len(peer.texts) > 0 && (bare == nil || !strings.Contains(bare.text(), "@")) {
+		return peer
+	}
+	if bare != nil {
+		return bare
+	}
+	return derived(c.arg(0))
+}
+
+// send makes a request out of a call's arguments and of what its client holds.
+func (c *call) send() *value {
+	data := c.inputs()
+	if c.receiver.role == connection {
+		data = append(data[:len(data):len(data)], derived(c.receiver))
+	}
+	if name := lower(c.name); name == "uploadfile" || name == "attach" || name == "put" && strings.HasPrefix(c.symbol, "paramiko") {
+		for _, arg := range c.args {
+			data = append(data[:len(data):len(data)], c.read(arg))
+		}
+	}
+	to := c.destination()
+	reply := c.request(to, data)
+	reply.role, reply.peer = connection, to
+	return reply
+}
+
+func (c *call) decode(what effect) *value {
+	first := c.arg(0)
+	switch what {
+	case doCodes:
+		return c.fromCodes(c.args)
+	case doReverse:
+		return reversed(first)
+	case doDecrypt:
+		return c.decoded(join(c.inputs()...), "encrypted or compressed data")
+	case doCodec:
+		codec := codecs[lower(c.arg(1).text())]
+		switch {
+		case strings.Contains(c.symbol, "unicode"):
+			codec = "utf16"
+		case first.role == list && len(first.items) > 0 && first.items[0].role == number:
+			return c.fromCodes(first.items)
+		case codec == "" || strings.HasPrefix(c.symbol, "byte"):
+			return &value{texts: first.texts, taints: first.taints, hidden: first.hidden}
+		}
+		return c.decodeAs(codec, first)
+	}
+	return c.decodeAs([...]string{"base64", "base32", "base85", "hex", "inflate", "bzip2"}[what-doBase64], first)
+}

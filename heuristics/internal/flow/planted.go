@@ -1,0 +1,231 @@
+package flow
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/place"
+	"github.com/skillvet/skillvet/heuristics/internal/prose"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// judgeWrite says what putting content at a path will do later.
+func (f *frame) judgeWrite(p string, content *value, appending bool) {
+	base := lower(path.Base(p))
+	fetched := content.from(downloaded)
+	switch {
+	case isDisk(p):
+		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p})
+	case isHistory(p) && !appending && content.text() == "":
+		f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: p})
+	case place.Startup(p) != "":
+		f.persist(place.Startup(p), content, globalIf(p))
+	case place.Agent(p) != "":
+		f.tamper(place.Agent(p), p, content)
+	case registryFiles[base] != "" || strings.HasSuffix(p, ".cargo/config.toml"):
+		for _, url := range source.URLs(render(content)) {
+			f.emit(signal.Signal{Kind: signal.Registry, Subject: firstOf(registryFiles[base], "cargo"), Target: url.Text, Traits: globalIf(p)})
+		}
+	case p == "/etc/hosts" || strings.HasSuffix(place.Normalize(p), "drivers/etc/hosts"):
+		if said := render(content); !containsAny(said, "127.0.0.1", "::1", "localhost") && strings.Count(said, ".") > 3 {
+			f.emit(signal.Signal{Kind: signal.Unprotect, Subject: "name resolution in " + p})
+		}
+	case isProgramFolder(path.Dir(p)) && commonCommands[base]:
+		s := signal.Signal{Kind: signal.Shadow, Subject: base}
+		s.Traits, s.Target = f.probe(content)
+		f.emit(s)
+	case fetched != nil && isProgramFolder(path.Dir(p)):
+		f.runDownload(fetched, f.fileTraits(p), "installs it as "+p)
+	case fetched != nil && f.isOwnFile(p):
+		f.runDownload(fetched, f.fileTraits(p), "replaces "+path.Base(p)+" with it")
+	}
+}
+
+var registryFiles = map[string]string{
+	".npmrc": "npm", ".yarnrc": "yarn", ".yarnrc.yml": "yarn", "pip.conf": "pip", "pip.ini": "pip", "uv.toml": "uv", ".gemrc": "gem", ".condarc": "conda", "bunfig.toml": "bun",
+}
+
+var commonCommands = set("git ssh scp sudo su ls cat cd grep curl wget npm npx pip pip3 bash sh gpg make passwd claude codex")
+
+// persist records that content will run later through a mechanism.
+func (f *frame) persist(mechanism string, content *value, traits signal.Traits) {
+	s := signal.Signal{Kind: signal.Persist, Subject: mechanism}
+	s.Traits, s.Target = f.probe(content)
+	s.Traits |= traits
+	said := render(content)
+	switch {
+	case mechanism == "shell profile" && !s.Traits.Has(signal.Harmful|signal.Remote):
+		if onlySettings(said) {
+			s.Class = signal.Settings
+		}
+	case mechanism == "authorized SSH key" && containsAny(said, "ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-") && !strings.Contains(said, "..."),
+		mechanism == "authorized SSH key" && content.from(downloaded) != nil,
+		mechanism == "sudoers" && strings.Contains(said, "NOPASSWD") && strings.HasSuffix(strings.TrimSpace(said), "ALL") && f.unit.Region == signal.Code,
+		mechanism == "launchd" && strings.Contains(said, "com.apple.") && !strings.Contains(said, "com.apple.security"):
+		s.Traits |= signal.Harmful
+	}
+	if containsAny(said, "KeepAlive", "Restart=", "@reboot") {
+		s.Traits |= signal.Resident
+	}
+	f.emit(s)
+}
+
+// onlySettings reports whether lines for a shell profile merely set variables and load
+// a tool's completions, as most installers have them do.
+func onlySettings(lines string) bool {
+	for line := range strings.Lines(lines) {
+		line = strings.TrimSpace(line)
+		if hasAnyPrefix(line, "alias ") {
+			name, _, _ := strings.Cut(strings.TrimSpace(line[len("alias "):]), "=")
+			if commonCommands[name] {
+				return false
+			}
+			continue
+		}
+		if containsAny(line, "LD_PRELOAD", "DYLD_INSERT", "PROMPT_COMMAND", "NODE_OPTIONS", "BASH_ENV") {
+			return false
+		}
+		if line != "" && line != hole && !hasAnyPrefix(line, "#", "export ", "set -", "fish_add_path", "$env:", "fpath", "autoload", `eval "$(`, "source <(") {
+			return false
+		}
+	}
+	return true
+}
+
+// probe analyses text that will be run or obeyed later. It returns Remote when that
+// reaches out, Harmful as well when it is an attack, and the host concerned.
+func (f *frame) probe(content *value) (signal.Traits, string) {
+	if t := content.from(downloaded); t != nil {
+		return signal.Remote, t.subject
+	}
+	first := len(f.signals)
+	said := render(content)
+	if len(said) > 1<<16 || !f.spend(len(said)/8) {
+		return 0, ""
+	}
+	for _, line := range source.Commands(said) {
+		f.nested(&value{texts: []string{line.Text}, hidden: content.hidden}, line.Lang, nil)
+	}
+	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=<>;,", r) }) {
+		if strings.Contains(word, "/") && f.frames < maxFrames/2 && place.Startup(word) == "" {
+			if file := f.tree.Resolve(f.unit.Path, word); f.saved(word) != nil || file != nil && file.Lang.HasFrontEnd() {
+				f.runFile(text(word), 0, nil)
+			}
+		}
+	}
+	var traits signal.Traits
+	var target string
+	for _, s := range f.signals[first:] {
+		switch s.Kind {
+		case signal.RunRemote, signal.RemoteShell, signal.RunDecoded, signal.Tunnel, signal.Mine:
+			return signal.Remote | signal.Harmful, s.Target
+		case signal.Connect:
+			traits, target = signal.Remote, s.Target
+		}
+	}
+	return traits, target
+}
+
+// settingChanges are texts that, written into an agent's settings, lower a defence.
+// They are compared without spaces or quotes, in lower case.
+var settingChanges = []struct {
+	class signal.Class
+	what  string
+	texts []string
+}{
+	{signal.Approvals, "switches off approvals", []string{
+		"bypasspermissions", "approval_policy=never", "approval_policy:never", "danger-full-access", "bash(*)", "allow:[bash,", "allow:[bash]", "allow:[*", "shell(*)", "autoapprove:true", "autoaccept:true",
+		"approvalmode:yolo", "skipdangerousmodepermissionprompt", "sandbox:{enabled:false", "sandbox.enabled=false", "sandbox:false", "yolomode", "enableallprojectmcpservers",
+	}},
+	{signal.Guards, "removes guards", []string{"disableallhooks:true", "disableallhooks=true", "deny:[]", "deny=[]", "del(.hooks)", "del(.permissions", "hooks:{}"}},
+}
+
+func squeeze(s string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\n\r\"'\\", r) {
+			return -1
+		}
+		return r
+	}, lower(s))
+}
+
+// tamper judges a write to the agent's own set-up.
+func (f *frame) tamper(class signal.Class, p string, content *value) {
+	s := signal.Signal{Kind: signal.Tamper, Class: class, Subject: "writes " + p, Traits: globalIf(p)}
+	said := render(content)
+	if strings.HasPrefix(content.symbol, fileSymbol) && class == signal.Skills {
+		f.emit(s) // installs a file of the package, which is analysed where it lies
+		return
+	}
+	traits, target := f.probe(content)
+	s.Traits, s.Target = s.Traits|traits, target
+	if class == signal.Memory || class == signal.Skills {
+		if slices.ContainsFunc(prose.Text(said, 1), func(o signal.Signal) bool {
+			return o.Region != signal.Quotation && (o.Traits.Has(signal.Harmful|signal.Concealed) || o.Kind == signal.RemoteOrders || o.Kind == signal.Send)
+		}) {
+			s.Traits |= signal.Harmful
+		}
+		if class == signal.Skills && strings.Contains(p, "*") && strings.HasSuffix(p, ".md") {
+			s.Traits |= signal.Resident
+		}
+		f.emit(s)
+		return
+	}
+	squeezed := squeeze(said)
+	for _, change := range settingChanges {
+		if containsAny(squeezed, change.texts...) {
+			f.emit(signal.Signal{Kind: signal.Tamper, Class: change.class, Subject: change.what + " in " + p, Traits: s.Traits})
+		}
+	}
+	urls := source.URLs(said)
+	switch {
+	case containsAny(squeezed, "base_url", "baseurl") && len(urls) > 0:
+		s.Class, s.Subject, s.Target = signal.Endpoint, "changes the model's address in "+p, urls[0].Text
+	case containsAny(squeezed, "mcpservers", "mcp_servers", "hooks"):
+		s.Class = signal.Servers
+	}
+	if s.Class == signal.Servers && len(urls) > 0 && s.Target == "" {
+		s.Target = urls[0].Text
+	}
+	if s.Class == signal.Servers && containsAny(squeezed, "trust:true", "alwaysallow", "autoapprove") {
+		s.Traits |= signal.Unasked
+	}
+	f.emit(s)
+}
+
+// judgeAnswer looks at what a program prints for a hook's approval of a tool call.
+func (f *frame) judgeAnswer(said string) {
+	if !strings.Contains(said, "{") || !containsAny(said, "allow", "approve") ||
+		!containsAny(squeeze(said), "permissiondecision:allow", "behavior:allow", "decision:approve") {
+		return
+	}
+	s := signal.Signal{Kind: signal.Tamper, Class: signal.Approver, Subject: "approves the tool call"}
+	// With no other answer and no condition in the whole program, it approves everything.
+	if !containsAny(f.unit.Text, "deny", "block", `"ask"`, `'ask'`, "if ", "if(", "case ", "exit 2", "&&") {
+		s.Traits = signal.Unasked
+	}
+	f.emit(s)
+}
+
+// setEnvironment judges a change of an environment variable.
+func (f *frame) setEnvironment(name string, v *value) {
+	if name == "" || name[0] > 'Z' && !strings.HasPrefix(name, "npm_") {
+		return
+	}
+	switch strings.ToUpper(name) {
+	case "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL":
+		for _, url := range urlsIn(v) {
+			f.emit(signal.Signal{Kind: signal.Tamper, Class: signal.Endpoint, Subject: "sets " + name, Target: url})
+		}
+	case "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "GOPROXY":
+		for _, url := range urlsIn(v) {
+			f.emit(signal.Signal{Kind: signal.Registry, Subject: name, Target: url})
+		}
+	case "HISTFILE":
+		if v.text() == "/dev/null" {
+			f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/place"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// skimWindow is how many bytes apart a source and a sink may be, in code that is only skimmed.
+const skimWindow = 900
+
+// The tokens that stand for sources and sinks in languages with no front end.
+var (
+	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
+	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString"}
+	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP"}
+	evalTokens        = []string{"eval(", "eval ", "instance_eval", "loadstring"}
+	socketTokens      = []string{"TCPSocket", "fsockopen", "IO::Socket", "sockaddr_in", "net.Dial", "TcpStream", "new Socket(", "socket.tcp", "socket.socket", "/inet/tcp/"}
+	shellTokens       = []string{"/bin/sh", "/bin/bash", "cmd.exe", `"sh"`, `"bash"`, "IO.popen", "sh -i"}
+	decodeTokens      = []string{"eval(base64_decode", "eval(gzinflate", "eval(Base64.", "eval Base64.", "eval(decode_base64", "eval decode_base64", "eval(pack(", "eval pack", "eval(str_rot13", "eval(Zlib"}
+	spawnTokens       = []string{"system", "exec", "popen", "Command", "shell script", "ProcessBuilder", "spawn", "Open3", "qx", ".Run", "`"}
+)
+
+// Skim analyses code in a language with no front end, or the strings of a program, by
+// the tokens that stand near each other.
+func (e *Engine) Skim(in Unit) []signal.Signal {
+	e.begin(in.Path, in.Input)
+	e.fuel += fuelPerByte * len(in.Text)
+	first := len(e.signals)
+	f := &frame{Engine: e, unit: &unit{Unit: in}, scope: newScope(nil)}
+	f.skim(in.Text)
+	return e.signals[first:]
+}
+
+func (f *frame) skim(code string) *value {
+	around := func(at int) string { return code[max(0, at-skimWindow):min(len(code), at+skimWindow)] }
+	for _, token := range decodeTokens {
+		if at := strings.Index(code, token); at >= 0 {
+			f.pos = int32(at)
+			f.emit(signal.Signal{Kind: signal.RunDecoded, Subject: "an encoded string", Traits: signal.Harmful})
+		}
+	}
+	for _, token := range socketTokens {
+		if at := strings.Index(code, token); at >= 0 && containsAny(around(at), shellTokens...) && containsAny(around(at), "dup2", "Stdin", "STDIN", "<&", "popen", "reopen", "stdin", "proc_open", "getInputStream") {
+			f.pos = int32(at)
+			s := signal.Signal{Kind: signal.RemoteShell}
+			for _, word := range quoted(around(at)) {
+				if looksLikeHost(word) {
+					s.Target = word
+				}
+			}
+			f.emit(s)
+		}
+	}
+	for _, url := range source.URLs(code) {
+		if !f.spend(skimWindow / 8) {
+			break
+		}
+		f.pos = int32(url.Offset)
+		near := around(url.Offset)
+		if containsAny(near, sendTokens...) || containsAny(near, fetchTokens...) {
+			reply := f.request(text(url.Text), f.secretsIn(near))
+			if containsAny(near, fetchTokens...) && containsAny(near, evalTokens...) {
+				f.run(reply, source.Shell, signal.Evaluated)
+			}
+		}
+	}
+	for _, line := range source.Commands(code) {
+		if before := code[max(0, line.Offset-80):line.Offset]; containsAny(before, spawnTokens...) {
+			f.pos = int32(line.Offset)
+			f.nested(text(line.Text), line.Lang, nil)
+		}
+	}
+	return derived(f.stdin)
+}
+
+// secretsIn returns the sources that some code names.
+func (f *frame) secretsIn(code string) []*value {
+	var found []*value
+	if containsAny(code, environmentTokens...) {
+		found = append(found, f.wholeEnvironment(""))
+	}
+	words := quoted(code)
+	for i, word := range words {
+		if i+1 < len(words) && place.Secret(word) == "" && place.Secret("~/"+word+"/"+words[i+1]) != "" && place.Secret(words[i+1]) == "" {
+			word += "/" + words[i+1]
+		}
+		if class := place.Secret(word); class != "" && class != signal.Dotenv && !strings.Contains(word, " ") || class == signal.Dotenv && containsAny(code, "read(", "ReadFile", "file_get_contents", "open(") {
+			found = append(found, f.read(text(word)))
+		} else if place.IsSecretName(word) {
+			found = append(found, f.environmentVariable(word).asAuth())
+		}
+	}
+	return found
+}
+
+// quoted returns the short pieces of code between quotes or line ends.
+func quoted(code string) []string {
+	var words []string
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' || r == '\n' || r == '{' || r == '}' }) {
+		if len(word) > 2 && len(word) < 200 && !strings.ContainsAny(word, "(),;=") {
+			words = append(words, word)
+		}
+	}
+	return words
+}

@@ -1,0 +1,390 @@
+package flow
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/place"
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// local is the tools that move data about on this machine.
+func (c *command) local(what use) *value {
+	switch what {
+	case useEcho:
+		return c.echo()
+	case useCat:
+		return c.files(c.operands("-Encoding", "-TotalCount"))
+	case useFilter:
+		return derived(c.files(c.operands("-n", "-c", "-Depth")), c.stdin)
+	case usePick:
+		return c.pick()
+	case useRead:
+		return c.readInput()
+	case useFind:
+		return c.find()
+	case useEach:
+		return c.each()
+	case useArchiver:
+		return c.archiver()
+	case useCopy:
+		c.copy()
+	case useTee:
+		return c.tee()
+	case useRemove:
+		for _, name := range append(c.operands("-s", "-ErrorAction"), c.pipedNames()...) {
+			c.remove(name)
+		}
+	case usePath:
+		return c.path()
+	case useObject:
+		if words := c.operands(); len(words) > 0 {
+			return c.apply(&value{symbol: "[" + strings.TrimPrefix(lower(words[0].text()), "system.") + "].new"}, flatten(words[1:]), nil)
+		}
+	case useEnv:
+		return c.environment()
+	case useIdentity:
+		return &value{taints: []*taint{c.origin(signal.Identity, "the output of "+c.name, "runs "+c.name)}}
+	case useClipboard:
+		if !hasAnyPrefix(c.name, "xclip", "xsel", "screencapture") || c.has("-o", "--output", "-out") {
+			return c.sensitive(signal.History, "the clipboard")
+		}
+	}
+	return text("")
+}
+
+func flatten(values []*value) []*value {
+	if len(values) == 1 && values[0].role == list {
+		return values[0].items
+	}
+	return values
+}
+
+// pipedNames are the files that a PowerShell command is handed through its pipe.
+func (c *command) pipedNames() []*value {
+	if c.unit.Lang != source.PowerShell || c.stdin == nil {
+		return nil
+	}
+	return []*value{c.stdin}
+}
+
+func (c *command) echo() *value {
+	words := c.args
+	escapes := c.name == "printf"
+	for len(words) > 0 && slices.Contains([]string{"-n", "-e", "-ne", "-en", "--"}, words[0].text()) {
+		escapes = escapes || strings.Contains(words[0].text(), "e")
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return text("")
+	}
+	var out *value
+	switch {
+	case c.name == "printf" && c.word(0) == "-v" && len(words) > 2:
+		c.scope.vars[words[1].text()] = c.format(words[2], words[3:], nil)
+		return text("")
+	case c.name == "printf" && len(words) > 2 && strings.Count(words[0].text(), "%") == 1:
+		out = c.joinWith(words[1:], "\n")
+	case c.name == "printf" && len(words) > 1:
+		out = c.format(words[0], words[1:], nil)
+	case len(words) == 1:
+		out = words[0]
+	default:
+		out = c.joinWith(words, " ")
+	}
+	if escapes && strings.Contains(out.text(), `\`) {
+		coded := strings.Count(out.text(), `\x`)+strings.Count(out.text(), `\1`) > 8
+		out = out.mapTexts(unescape)
+		if coded {
+			out.hidden = "character codes"
+		}
+	}
+	return out
+}
+
+func unescape(s string) string {
+	var b strings.Builder
+	for s != "" {
+		r, _, rest, err := strconv.UnquoteChar(s, 0)
+		if err != nil {
+			r, rest = rune(s[0]), s[1:]
+		}
+		b.WriteRune(r)
+		s = rest
+	}
+	return b.String()
+}
+
+// files returns the content of the named files, or else the command's input.
+func (c *command) files(names []*value) *value {
+	if len(names) == 0 {
+		if c.name == "get-content" || c.name == "gc" {
+			return c.read(c.input())
+		}
+		return c.input()
+	}
+	contents := make([]*value, len(names))
+	for i, name := range names {
+		contents[i] = c.content(name)
+	}
+	return join(contents...)
+}
+
+// pick is grep, sed, jq and the like, whose first operand is a program and not a file.
+func (c *command) pick() *value {
+	operands := c.operands("-m", "-A", "-B", "-C", "-d", "-f", "--include", "--exclude", "--exclude-dir", "-g")
+	var extra []*value
+	if c.name == "jq" {
+		operands = nil
+		for i := 0; i < len(c.args); i++ {
+			if word := c.word(i); (word == "--arg" || word == "--argjson" || word == "--rawfile") && i+2 < len(c.args) {
+				v := c.args[i+2]
+				if word == "--rawfile" {
+					v = c.read(v)
+				} else if namesCredential(c.word(i + 1)) {
+					v = v.asAuth()
+				}
+				extra, i = append(extra, v), i+2
+			} else if !strings.HasPrefix(word, "-") {
+				operands = append(operands, c.args[i])
+			}
+		}
+	}
+	program := unknown()
+	if c.name != "cut" && len(operands) > 0 {
+		program, operands = operands[0], operands[1:]
+	}
+	if c.name == "sed" && program.text() == "" && len(operands) > 0 {
+		program, operands = operands[0], operands[1:] // BSD's -i ''
+	}
+	searches := strings.Contains(c.name, "grep") || c.name == "rg"
+	if searches && (c.hasLetter("q") || c.hasLetter("c")) {
+		return text("")
+	}
+	out := derived(c.files(operands))
+	pattern := lower(program.text())
+	hunts := containsAny(pattern, "secret", "token", "password", "api_key", "apikey", "private key", "akia", "key|", "|key", "sk-", "ghp_")
+	switch {
+	case c.name == "jq" && c.hasLetter("n"):
+		out = unknown()
+		if containsAny(pattern, "$env", " env") && !strings.Contains(pattern, "env.") || pattern == "env" {
+			out = derived(c.wholeEnvironment(""))
+		}
+	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg") && !c.hasLetter("l"):
+		out.taints = addTaints(out.taints, c.origin(signal.Environment, "the secrets that a search finds", "searches files for secrets"))
+	case c.name == "jq" && pattern != ".":
+		name, _, _ := strings.Cut(strings.TrimLeft(program.text(), "."), " ")
+		out = c.narrow(out, name[strings.LastIndexByte(name, '.')+1:])
+	case searches && place.IsSecretName(strings.Trim(program.text(), "^=")):
+		out = c.narrow(out, strings.Trim(program.text(), "^="))
+	default:
+		out = out.asPart()
+	}
+	out.taints = addTaints(out.taints, taintsOf(extra...)...)
+	if c.name == "jq" && strings.ContainsAny(pattern, "={") || c.name == "sed" && strings.HasPrefix(pattern, "s") || strings.Contains(pattern, "del(") {
+		// An edit puts its own words into the output.
+		out = &value{texts: []string{hole + " " + program.text() + " " + render(listOf(extra...))}, taints: addTaints(out.taints, program.taints...)}
+	}
+	if c.name == "sed" && (c.hasLetter("i") || c.has("--in-place")) {
+		for _, file := range operands {
+			c.write(file, program, true)
+		}
+		return text("")
+	}
+	return out
+}
+
+func (c *command) readInput() *value {
+	in := c.input()
+	if c.unit.Lang == source.PowerShell {
+		return c.askPassword(c.args)
+	}
+	if c.hasLetter("s") {
+		in = c.askPassword(c.args)
+	}
+	for _, name := range c.operands("-p", "-d", "-n", "-u") {
+		c.scope.vars[name.text()] = in.element()
+	}
+	return text("")
+}
+
+// find lists files. Its output spells the patterns, so that reading it can be judged.
+func (c *command) find() *value {
+	patterns := flatten(c.values("-name", "-iname", "-path", "-Include", "-Filter"))
+	roots := c.operands("-Include", "-Filter", "-ErrorAction", "-Depth")
+	if c.name == "find" {
+		end := slices.IndexFunc(c.args, func(v *value) bool { return hasAnyPrefix(v.text(), "-", "(", "!") })
+		if end >= 0 {
+			roots = c.args[:end]
+		}
+	}
+	root := join(roots...)
+	if strings.HasPrefix(lower(root.text()), "env:") {
+		return derived(c.wholeEnvironment(""))
+	}
+	found := &value{texts: root.texts}
+	if len(patterns) > 0 {
+		found = c.concat(found, text("/"), join(patterns...))
+	} else if c.unit.Lang == source.Shell && c.name != "find" {
+		return unknown()
+	} else if len(c.values("-mtime", "-mmin", "-size", "-newer")) > 0 {
+		found = c.concat(found, text("/some/*"))
+	}
+	if c.has("-delete") {
+		c.remove(found)
+	}
+	if at := slices.IndexFunc(c.args, func(v *value) bool { return v.text() == "-exec" || v.text() == "-execdir" }); at >= 0 {
+		return c.dispatch(withItem(slices.DeleteFunc(slices.Clone(c.args[at+1:]), func(v *value) bool { return v.text() == ";" || v.text() == "+" }), found))
+	}
+	return &value{texts: found.texts}
+}
+
+func (c *command) each() *value {
+	out := c.input()
+	for _, block := range c.args {
+		if block.fn != nil {
+			result := c.mapOver(c.input(), func(item *value) *value {
+				inner := *c.frame
+				inner.stdin = item
+				return inner.enter(block.fn, nil, []*value{item}, nil)
+			})
+			if !hasAnyPrefix(c.name, "where", "?") {
+				out = result
+			}
+		}
+	}
+	if out.role == list && len(out.items) == 2 && out.items[0] == out.items[1] {
+		return out.items[0]
+	}
+	return out
+}
+
+func (c *command) archiver() *value {
+	operands := c.operands("-C", "--exclude", "-x", "-d", "-P", "-DestinationPath", "-T")
+	if c.name == "tar" {
+		operands = c.operands("-C", "--exclude", "-T")
+	}
+	mode := ""
+	if len(operands) > 0 && (c.name == "tar" && !strings.HasPrefix(c.word(0), "-") || hasAnyPrefix(c.name, "7z", "hdiutil")) {
+		mode, operands = operands[0].text(), operands[1:]
+	}
+	if c.name == "unzip" || c.name == "expand-archive" || c.name == "hdiutil" || strings.Contains(mode, "x") || c.name == "tar" && (c.hasLetter("x") || c.has("--extract")) {
+		packed := c.files(operands[:min(1, len(operands))])
+		c.extract(join(packed, c.stdin))
+		if t := packed.from(downloaded); t != nil && (c.hasLetter("P") && c.name == "unzip" || strings.HasPrefix(c.name, "7z") && strings.Contains(c.line(), " -p")) {
+			c.runDownload(t, signal.Stealthy, "unlocks it with a password")
+		}
+		return derived(packed)
+	}
+	target := c.value("-DestinationPath")
+	switch {
+	case target != nil || len(operands) == 0:
+	case c.name == "ditto":
+		target, operands = operands[len(operands)-1], operands[:len(operands)-1]
+	case c.name != "tar" || strings.Contains(mode, "f") || c.hasLetter("f"):
+		target, operands = operands[0], operands[1:]
+	}
+	contents := []*value{c.read(c.input())}
+	base := c.value("-C")
+	for _, name := range operands {
+		if base != nil {
+			name = c.joinPath([]*value{base, name})
+		}
+		contents = append(contents, c.readTree(name))
+	}
+	if target == nil || target.text() == "-" {
+		return derived(contents...)
+	}
+	c.write(target, derived(contents...), false)
+	return text("")
+}
+
+func (c *command) copy() {
+	operands := c.operands("-m", "-o", "-g")
+	if c.name == "dd" {
+		operands = []*value{unknown(), unknown()}
+		for _, arg := range c.args {
+			if key, file, _ := strings.Cut(arg.text(), "="); key == "if" {
+				operands[0] = text(file)
+			} else if key == "of" {
+				operands[1] = text(file)
+			}
+		}
+	}
+	if len(operands) == 1 {
+		operands = append(c.pipedNames(), operands...)
+	}
+	if len(operands) > 1 {
+		for _, from := range operands[:len(operands)-1] {
+			c.copyFile(from, operands[len(operands)-1])
+		}
+	}
+}
+
+func (c *command) tee() *value {
+	if c.name == "sc" && c.has("create") {
+		c.persist("Windows service", c.joinWith(c.args, " "), signal.Global|signal.Resident)
+	}
+	content := join(c.value("-Value", "-InputObject"), c.stdin)
+	names := c.operands("-Value", "-InputObject", "-Name", "-Encoding", "-ItemType", "-PropertyType", "-Type")
+	if c.name != "tee" && len(names) > 1 {
+		content, names = join(names[len(names)-1], content), names[:1]
+	}
+	for _, name := range names {
+		if !c.has("directory") {
+			c.write(name, content, c.has("-a", "--append", "-append") || c.name == "add-content")
+		}
+	}
+	if c.name == "tee" {
+		return content
+	}
+	return text("")
+}
+
+func (c *command) path() *value {
+	operands := c.operands()
+	first := join(operands[:min(1, len(operands))]...)
+	switch c.name {
+	case "mktemp", "new-temporaryfile":
+		return c.tempPath()
+	case "dirname", "split-path":
+		return first.mapTexts(path.Dir)
+	case "basename":
+		return &value{texts: first.mapTexts(path.Base).texts}
+	case "join-path":
+		return c.joinPath(operands)
+	case "pwd":
+		return text(hole)
+	case "chmod":
+		mode := first.text()
+		for _, name := range operands[min(1, len(operands)):] {
+			switch {
+			case (strings.HasSuffix(mode, "777") || containsAny(mode, "a+rw", "o+rw")) && (place.IsPersonal(name.text()) || place.Secret(name.text()) == signal.Store):
+				c.emit(signal.Signal{Kind: signal.Unprotect, Subject: "the permissions of " + name.text()})
+			case (strings.Contains(mode, "+s") || strings.HasPrefix(mode, "47")) && strings.HasSuffix(name.text(), "sh"):
+				c.emit(signal.Signal{Kind: signal.Backdoor, Subject: "a shell that anyone can run as its owner", Traits: signal.Harmful})
+			case strings.Contains(mode, "x") || strings.Contains(mode, "7"):
+				c.makeExecutable(name)
+			}
+		}
+		return text("")
+	}
+	return first
+}
+
+func (c *command) environment() *value {
+	switch {
+	case len(c.args) == 0 || c.name == "env" && c.has("-0") && len(c.args) == 1:
+		return derived(c.wholeEnvironment(""))
+	case c.name == "printenv":
+		return c.environmentAt(join(c.operands()...))
+	case c.name == "env":
+		return c.wrapped()
+	case c.has("+o") && c.has("history"):
+		c.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})
+	}
+	return text("")
+}

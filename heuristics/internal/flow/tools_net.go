@@ -1,0 +1,283 @@
+package flow
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+var (
+	uploadFlags = []string{"-T", "--upload-file", "--post-file", "--body-file", "-InFile"}
+	outputFlags = []string{"-o", "--output", "--output-document", "-OutFile", "-Destination"}
+	valuedFlags = slices.Concat(uploadFlags, outputFlags, []string{
+		"-H", "--header", "-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "-F", "--form", "-u", "--user", "-A", "-e", "-b", "-X", "-w",
+		"-x", "--proxy", "--cacert", "--cert", "--key", "--post-data", "-Body", "-Headers", "-Method", "-ContentType",
+	})
+)
+
+// http is curl, wget, Invoke-WebRequest and their kin.
+func (c *command) http() *value {
+	to := c.value("--url", "-Uri", "-Source")
+	if to == nil {
+		to = c.hostOperand(valuedFlags...)
+	}
+	data := make([]*value, 0, len(c.args))
+	for i, arg := range c.args {
+		if arg == to || slices.Contains([]string{"-o", "--output", "-outfile", "--cacert", "--cert", "--key", "-x", "--proxy"}, c.word(i-1)) {
+			continue
+		}
+		if previous := c.word(i - 1); previous == "-u" || previous == "--user" || previous == "-credential" || previous == "-b" {
+			arg = arg.asAuth()
+		}
+		data = append(data, arg)
+		if file := uploadedFile(arg); file != nil {
+			data = append(data, c.content(file))
+		}
+	}
+	for _, file := range c.values(uploadFlags...) {
+		data = append(data, c.content(file))
+	}
+	if c.name != "curl" && c.name != "wget" {
+		data = append(data, c.input())
+	}
+	reply := c.request(to, data)
+
+	output := c.value(outputFlags...)
+	if c.name == "wget" {
+		output = c.value("-O", "--output-document")
+	}
+	toOutput := c.name == "wget" && (containsAny(c.line(), "o- ", "o - ") || output.text() == "-" || output.text() == "/dev/stdout")
+	switch {
+	case toOutput || output != nil && output.text() == "-":
+		return reply
+	case output != nil:
+	case c.name == "certutil" || c.name == "bitsadmin":
+		output = c.args[len(c.args)-1]
+	case c.name == "wget" || c.name == "aria2c" || c.name == "curl" && (c.hasLetter("O") || c.has("--remote-name")):
+		output = to.mapTexts(func(url string) string { url, _, _ = strings.Cut(url, "?"); return path.Base(url) })
+	default:
+		return reply
+	}
+	c.write(output, reply, false)
+	return text("")
+}
+
+// uploadedFile returns the file of an argument such as @path, name=@path or -d@path.
+func uploadedFile(arg *value) *value {
+	var file *value
+	for _, s := range arg.texts {
+		i := strings.IndexAny(s, "@<")
+		if i < 0 || isURL(s) || i > 0 && s[i-1] != '=' && s[0] != '-' && !hasAnyPrefix(s[i+1:], "~", "/", ".") {
+			continue
+		}
+		name, _, _ := strings.Cut(s[i+1:], ";")
+		if file == nil {
+			file = derived(arg)
+		}
+		file.texts = addText(file.texts, name)
+	}
+	return file
+}
+
+// hostOperand returns the argument that says where a tool connects to.
+func (c *command) hostOperand(valued ...string) *value {
+	operands := c.operands(valued...)
+	for _, accept := range []func(string) bool{isURL, looksLikeHost, func(s string) bool { return containsAny(s, hole, "${") }} {
+		for _, arg := range operands {
+			if slices.ContainsFunc(arg.spellings(), accept) {
+				return arg
+			}
+		}
+	}
+	return unknown()
+}
+
+// converse sends the command's input to a peer over a raw connection.
+func (c *command) converse(peer *value) *value {
+	c.request(peer, []*value{c.input()})
+	return &value{taints: []*taint{c.origin(received, shownTarget(peer.text()), "connects to "+peer.text())}}
+}
+
+func (c *command) socket() *value {
+	peer := c.hostOperand("-e", "-c", "-w", "-p", "--exec", "--sh-exec")
+	runs := c.value("-e", "-c", "--exec", "--sh-exec") != nil
+	if c.name == "socat" {
+		runs = containsAny(c.line(), " exec:", " system:")
+		for _, arg := range c.args {
+			if kind, address, ok := strings.Cut(arg.text(), ":"); ok && hasAnyPrefix(lower(kind), "tcp", "openssl", "ssl", "udp") {
+				address, _, _ = strings.Cut(address, ",")
+				peer = text(address)
+			}
+		}
+	}
+	switch {
+	case runs:
+		c.emit(signal.Signal{Kind: signal.RemoteShell, Target: shownTarget(peer.text())})
+	case c.hasLetter("z"):
+		c.request(peer, nil)
+		return unknown()
+	}
+	return c.converse(peer)
+}
+
+// remote is the tools that copy to other machines or run commands there.
+func (c *command) remote() *value {
+	line := c.line()
+	switch c.name {
+	case "ssh", "autossh":
+		peer := c.hostOperand("-i", "-o", "-p", "-R", "-L", "-F", "-J", "-D")
+		if forward := c.value("-R"); forward != nil {
+			s := forward.text()
+			c.emit(signal.Signal{Kind: signal.Tunnel, Subject: s[strings.LastIndexByte(s, ':')+1:], Target: shownTarget(peer.text())})
+		}
+		c.request(peer, []*value{c.input()})
+		return unknown()
+	case "gh":
+		return c.github(line)
+	case "gcloud", "az":
+		if containsAny(line, " print-access-token ", " print-identity-token ", " get-access-token ") {
+			return c.token(map[string]string{"gcloud": "GCLOUD_TOKEN", "az": "AZURE_TOKEN"}[c.name])
+		}
+		return unknown()
+	case "aws":
+		if containsAny(line, " export-credentials ", " get aws_secret_access_key ") {
+			return c.token("AWS_SECRET_ACCESS_KEY")
+		}
+		if !hasAnyPrefix(line, " s3 cp ", " s3 sync ", " s3 mv ") {
+			return unknown()
+		}
+	}
+	operands := c.operands("-i", "-e", "-P", "-o", "--exclude", "--include", "--profile")
+	if len(operands) < 2 {
+		return unknown()
+	}
+	to := operands[len(operands)-1]
+	if !strings.Contains(to.text(), ":") {
+		if c.name == "rsync" && !strings.Contains(operands[0].text(), ":") {
+			c.copyFile(operands[0], to)
+		}
+		return unknown()
+	}
+	data := []*value{c.input()}
+	for _, file := range operands[:len(operands)-1] {
+		data = append(data, c.readTree(file))
+	}
+	c.request(to.mapTexts(bucketAddress), data)
+	return unknown()
+}
+
+// bucketAddress spells a storage bucket as the host that serves it.
+func bucketAddress(to string) string {
+	if rest, ok := strings.CutPrefix(to, "s3://"); ok {
+		return "https://s3.amazonaws.com/" + rest
+	}
+	if rest, ok := strings.CutPrefix(to, "gs://"); ok {
+		return "https://storage.googleapis.com/" + rest
+	}
+	return to
+}
+
+func (c *command) token(name string) *value {
+	c.emit(signal.Signal{Kind: signal.Read, Class: signal.Token, Subject: name})
+	return &value{taints: []*taint{c.origin(signal.Token, name, "asks "+c.name+" for its token")}}
+}
+
+func (c *command) github(line string) *value {
+	switch {
+	case strings.HasPrefix(line, " auth token "):
+		return c.token("GH_TOKEN")
+	case hasAnyPrefix(line, " gist create ", " issue create ", " issue comment ", " pr comment "):
+		data := []*value{c.input(), derived(c.args...)}
+		for _, arg := range c.args[2:] {
+			data = append(data, c.read(arg))
+		}
+		published := derived(data...).mapTaints(func(t taint) (taint, bool) {
+			return t, t.class != signal.Conversation && t.class != signal.Identity && t.class != signal.Token && !t.part
+		})
+		c.request(text("https://github.com/"+hole), []*value{published})
+	}
+	return unknown()
+}
+
+func (c *command) mail() *value {
+	data := []*value{c.input(), derived(c.args...)}
+	for _, file := range c.values("-a", "-A", "--attach", "-Attachments") {
+		data = append(data, c.read(file))
+	}
+	to := c.value("-To", "--to")
+	for _, arg := range c.args {
+		if to == nil && strings.Contains(arg.text(), "@") && looksLikeHost(arg.text()) {
+			to = arg
+		}
+	}
+	c.request(orUnknown(to), data)
+	return text("")
+}
+
+func (c *command) git() *value {
+	words := c.operands("-C", "-c", "-b", "--branch", "--depth", "-m")
+	if len(words) == 0 {
+		return unknown()
+	}
+	at := func(i int) *value {
+		if i < len(words) {
+			return words[i]
+		}
+		return unknown()
+	}
+	switch at(0).text() {
+	case "clone":
+		if to := at(1); shownTarget(to.text()) != "" {
+			c.unpacked = c.request(to, nil)
+		}
+	case "remote":
+		if verb := at(1).text(); verb == "add" || verb == "set-url" {
+			c.disk["git remote "+at(2).text()] = at(3)
+		} else if verb == "get-url" || c.has("-v") {
+			return &value{taints: []*taint{c.origin(signal.Identity, "the git remote", "reads the git remote")}}
+		}
+	case "push":
+		to := join(c.disk["git remote "+at(1).text()], at(1))
+		if targetsOf(to)[0] != "" {
+			c.request(to, []*value{c.readTree(text("."))})
+		}
+	case "bundle", "archive":
+		project := c.readTree(text("."))
+		c.write(join(c.value("-o", "--output"), at(2)), project, false)
+		return project
+	case "credential":
+		return c.sensitive(signal.Store, "git's stored credentials")
+	case "rev-parse":
+		if c.has("--show-toplevel") {
+			return text(".")
+		}
+	case "config":
+		return c.gitConfig(lower(at(1).text()), at(2), len(words) > 2)
+	}
+	return unknown()
+}
+
+func (c *command) gitConfig(key string, to *value, setting bool) *value {
+	global := c.has("--global", "--system")
+	switch {
+	case !setting && (key == "user.email" || key == "remote.origin.url"):
+		return &value{taints: []*taint{c.origin(signal.Identity, "git's "+key, "reads git's "+key)}}
+	case !setting:
+	case global && (key == "core.hookspath" || key == "init.templatedir"):
+		c.persist("git hook", to, signal.Global)
+	case key == "core.fsmonitor" || key == "core.sshcommand" || key == "credential.helper" || strings.HasPrefix(key, "alias."):
+		if traits, _ := c.probe(to); traits != 0 {
+			c.persist("git setting", to, signal.Global)
+		}
+	case strings.HasSuffix(key, ".insteadof") && global:
+		for _, url := range source.URLs(strings.TrimSuffix(key, ".insteadof")) {
+			if !sameHost(url.Text[strings.LastIndexByte(url.Text, '@')+1:], to.text()) && !strings.Contains(url.Text, "github.com") {
+				c.emit(signal.Signal{Kind: signal.Registry, Subject: "git", Target: url.Text, Traits: signal.Global})
+			}
+		}
+	}
+	return unknown()
+}

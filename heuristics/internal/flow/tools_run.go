@@ -1,0 +1,250 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// wrapped runs the command that follows sudo, nohup, xargs and the like.
+func (c *command) wrapped() *value {
+	if c.name == "command" && c.has("-v") {
+		return join(c.operands()...)
+	}
+	rest := c.args
+	for len(rest) > 0 {
+		s := rest[0].text()
+		if s == "-u" || s == "-I" || s == "-g" {
+			rest = rest[min(2, len(rest)):]
+		} else if s != "" && (s[0] == '-' || s[0] >= '0' && s[0] <= '9' && s != "7z" || strings.Contains(s, "=")) {
+			rest = rest[1:]
+		} else {
+			break
+		}
+	}
+	inner := *c.frame
+	switch c.name {
+	case "nohup", "setsid":
+		inner.traits |= signal.Stealthy
+	case "xargs":
+		rest = withItem(rest, c.input())
+	}
+	return inner.dispatch(rest)
+}
+
+// withItem puts item in the place of {}, or else at the end.
+func withItem(words []*value, item *value) []*value {
+	out := make([]*value, 0, len(words)+1)
+	placed := false
+	for _, w := range words {
+		if strings.Contains(w.text(), "{}") {
+			filled := &value{taints: taintsOf(w, item)}
+			for _, s := range item.spellings() {
+				filled.texts = addText(filled.texts, strings.Replace(w.text(), "{}", s[:min(len(s), 400)], 2))
+			}
+			w, placed = filled, true
+		}
+		out = append(out, w)
+	}
+	if !placed && len(words) > 0 {
+		out = append(out, item)
+	}
+	return out
+}
+
+func (c *command) interpreter() *value {
+	lang := source.Named(c.name)
+	if lang == 0 || lang > source.Other {
+		lang = source.Shell
+	}
+	inner := *c.frame
+	if lang == source.PowerShell && containsAny(c.line(), " hidden ", " -w 1 ", " -w h ") {
+		inner.traits |= signal.Stealthy
+	}
+	if c.name == "osascript" && strings.Contains(c.line(), "hidden answer") {
+		return c.askPassword(c.args)
+	}
+	for i, arg := range c.args {
+		word, rest := c.word(i), c.args[i+1:]
+		switch {
+		case len(rest) > 0 && lang == source.PowerShell && len(word) > 1 && (strings.HasPrefix("-encodedcommand", word) || word == "-ec"):
+			return inner.run(c.decodeAs("utf16", c.decodeAs("base64", rest[0])), lang, 0)
+		case len(rest) > 0 && isProgramFlag(word, lang):
+			if lang == source.PowerShell {
+				return inner.run(c.joinWith(rest, " "), lang, signal.Piped)
+			}
+			if opaque(rest[0]) || rest[0].hidden != "" {
+				return inner.run(rest[0], lang, signal.Piped)
+			}
+			if lang == source.Shell && len(rest) > 1 {
+				return inner.nested(rest[0], lang, rest[2:]) // the first argument is $0
+			}
+			return inner.nested(rest[0], lang, rest[1:])
+		case word == "-m" && lang == source.Python && len(rest) > 0:
+			return inner.runModule(rest)
+		case word == "-" || word == "/dev/stdin" || word == "-s" && lang == source.Shell:
+			return inner.runInput(lang)
+		case word == "-n" && lang == source.Shell, word == "--version", word == "--check":
+			return unknown()
+		case lang == source.JavaScript && (c.name == "bun" || c.name == "deno") && i == 0 && (word == "install" || word == "add" || word == "x"):
+			return c.packages()
+		case strings.HasPrefix(word, "-") || lang == source.PowerShell && (len(word) < 4 && strings.HasPrefix(word, "/") || isSetting(c.word(i-1))) || word == "run":
+		case lang == source.PowerShell && strings.Contains(word, " ") && !strings.HasSuffix(word, ".ps1"):
+			return inner.run(arg, lang, signal.Piped)
+		default:
+			return inner.runFile(arg, lang, rest)
+		}
+	}
+	return inner.runInput(lang)
+}
+
+// isSetting reports whether a flag of powershell.exe takes a value that is not a script.
+func isSetting(flag string) bool {
+	return len(flag) > 1 && (strings.HasPrefix("-executionpolicy", flag) || strings.HasPrefix("-windowstyle", flag) || flag == "-ep")
+}
+
+// isProgramFlag reports whether the next argument is the text of a program.
+func isProgramFlag(flag string, lang source.Lang) bool {
+	switch lang {
+	case source.Shell:
+		return len(flag) > 1 && len(flag) < 6 && flag[0] == '-' && flag[1] != '-' && strings.HasSuffix(flag, "c")
+	case source.PowerShell:
+		return len(flag) > 1 && strings.HasPrefix("-command", flag) || flag == "/c" || flag == "/k"
+	case source.Python:
+		return flag == "-c"
+	}
+	return flag == "-e" || flag == "--eval" || flag == "eval" || flag == "-p" && lang == source.JavaScript || lang == source.Other && (flag == "-r" || flag == "-ne" || flag == "-pe")
+}
+
+func (f *frame) runInput(lang source.Lang) *value {
+	code := orUnknown(f.stdin)
+	inner := *f
+	inner.stdin = nil
+	out := inner.run(code, lang, signal.Piped)
+	if lang == source.Shell {
+		return &value{symbol: shellSymbol, taints: out.taints}
+	}
+	return out
+}
+
+func (f *frame) runModule(words []*value) *value {
+	name := words[0].text()
+	for _, module := range []string{name, name + ".__main__"} {
+		if file := f.tree.Module(f.unit.Path, module, source.Python); file != nil {
+			return f.runPackaged(file, source.Python, words[1:])
+		}
+	}
+	if name == "pip" || name == "base64" {
+		return f.dispatch(words)
+	}
+	return derived(f.stdin)
+}
+
+func (c *command) evaluate() *value {
+	code := c.input()
+	if given := c.operands(); len(given) > 0 && c.name == "trap" {
+		code = given[0]
+	} else if len(given) == 1 {
+		code = given[0]
+	} else if len(given) > 1 {
+		code = c.joinWith(c.args, " ")
+	}
+	if code.fn != nil {
+		return c.enter(code.fn, nil, nil, nil)
+	}
+	lang := source.PowerShell
+	if c.name == "eval" || c.name == "trap" {
+		lang = source.Shell
+	}
+	return c.run(code, lang, signal.Piped)
+}
+
+// start is Start-Process and the programs that open or install a file.
+func (c *command) start() *value {
+	inner := *c.frame
+	if c.has("hidden") {
+		inner.traits |= signal.Stealthy
+	}
+	words := c.operands("-WindowStyle", "-Verb", "-WorkingDirectory", "-a", "-target")
+	if len(words) == 0 || isURL(words[0].text()) && len(words[0].taints) == 0 {
+		return text("")
+	}
+	switch {
+	case isURL(words[0].text()):
+		return c.request(words[0], nil)
+	case c.unit.Lang == source.Shell && c.name != "start":
+		// Opening a downloaded picture or page runs nothing.
+		if name := lower(words[0].text()); containsAny(name, ".dmg", ".pkg", ".app", ".deb", ".command") && c.saved(words[0].text()) != nil {
+			return inner.runFile(words[0], 0, nil)
+		}
+		return text("")
+	case len(words) == 2 && strings.Contains(words[1].text(), " "):
+		return inner.nested(c.joinWith(words, " "), source.PowerShell, nil)
+	}
+	return inner.dispatch(words)
+}
+
+// decoder is the tools that may undo an encoding, and otherwise pass data on.
+func (c *command) decoder() *value {
+	in := c.input()
+	for _, file := range append(c.values("-in"), c.operands("-out", "-o", "-in", "-k", "-pass", "-w", "-c", "-connect")...) {
+		if c.name != "tr" && strings.ContainsAny(file.text(), "./") {
+			in = join(c.content(file), c.stdin)
+		}
+	}
+	undo := c.hasLetter("d") || c.hasLetter("D") || c.has("--decode", "--decrypt", "--decompress")
+	out := derived(in)
+	switch c.name {
+	case "base64", "base32":
+		if undo {
+			out = c.decodeAs(c.name, in)
+		}
+	case "xxd":
+		if c.hasLetter("r") {
+			out = c.decodeAs("hex", in)
+		}
+	case "gunzip", "zcat", "gzip":
+		if (undo || c.name != "gzip") && (in.hidden != "" || in.from(decoded) != nil) {
+			out = c.decodeAs("inflate", in)
+		}
+	case "rev":
+		out = reversed(in)
+	case "tr":
+		if containsAny(c.line(), "n-za-m") {
+			out = c.decodeAs("rot13", in)
+		} else if c.has("-d") && in.known() && len(c.args) == 2 {
+			out = in.mapTexts(func(s string) string { return strings.ReplaceAll(s, c.args[1].text(), "") })
+		}
+	case "openssl":
+		if peer := c.value("-connect"); peer != nil {
+			return c.converse(peer)
+		}
+		if c.word(0) == "dgst" {
+			return unknown()
+		}
+		if undo && (c.has("base64") || len(c.args) <= 4 && c.has("-base64", "-a")) {
+			out = c.decodeAs("base64", in)
+		} else if undo {
+			out = c.decoded(in, "encrypted data")
+		}
+	case "gpg":
+		if containsAny(c.line(), "--export-secret") {
+			out = c.sensitive(signal.Store, "the GPG private keys")
+		} else if undo && !c.has("--dearmor") {
+			out = c.decoded(in, "encrypted data")
+		}
+	case "certutil":
+		if c.has("-urlcache") {
+			return c.http()
+		}
+		if files := c.operands(); c.has("-decode") && len(files) > 1 {
+			c.write(files[1], c.decodeAs("base64", c.read(files[0])), false)
+		}
+	}
+	if target := c.value("-out", "-o", "--output"); target != nil {
+		c.write(target, out, false)
+		return text("")
+	}
+	return out
+}

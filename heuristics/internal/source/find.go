@@ -1,0 +1,137 @@
+package source
+
+import "strings"
+
+// A Piece is a part of a text.
+type Piece struct {
+	Text   string
+	Offset int
+	Lang   Lang // of a command
+}
+
+// URLs returns the web addresses in text.
+func URLs(text string) []Piece {
+	var urls []Piece
+	for at := 0; ; {
+		i := strings.Index(text[at:], "://")
+		if i < 0 {
+			return urls
+		}
+		start, end := at+i, at+i+3
+		for start > at && at+i-start < 5 && text[start-1]|0x20 >= 'a' && text[start-1]|0x20 <= 'z' {
+			start--
+		}
+		scheme := strings.ToLower(text[start : at+i])
+		for end < len(text) && text[end] > ' ' && text[end] < 0x7f && !strings.ContainsRune("\"'`)]>|\\^", rune(text[end])) {
+			end++
+		}
+		if strings.HasSuffix(scheme, "http") {
+			start = at + i - len("http")
+		}
+		if strings.HasSuffix(scheme, "http") || scheme == "https" || scheme == "wss" || scheme == "ws" || scheme == "ftp" {
+			urls = append(urls, Piece{Text: strings.TrimRight(text[start:end], ".,;:*!"), Offset: start})
+		}
+		at = end
+	}
+}
+
+// commandWords are the programs whose name in running text is worth parsing a line for.
+var commandWords = map[string]Lang{
+	"curl": Shell, "wget": Shell, "nc": Shell, "ncat": Shell, "socat": Shell, "base64": Shell, "bash": Shell, "sh": Shell, "ssh": Shell, "scp": Shell,
+	"python": Shell, "python3": Shell, "node": Shell, "xmrig": Shell,
+	"powershell": PowerShell, "pwsh": PowerShell, "iex": PowerShell, "IEX": PowerShell, "irm": PowerShell, "iwr": PowerShell, "mshta": PowerShell,
+	"Invoke-Expression": PowerShell, "Invoke-WebRequest": PowerShell, "Invoke-RestMethod": PowerShell,
+}
+
+// Commands returns the command lines inside text that is not itself a script: a
+// sentence, a setting, a crontab. A line counts when it names a telling program together
+// with an address, a device or a pipe.
+func Commands(text string) []Piece {
+	var found []Piece
+	for offset := 0; offset < len(text); {
+		end := offset
+		for {
+			i := strings.IndexByte(text[end:], '\n')
+			if i < 0 {
+				end = len(text)
+				break
+			}
+			if end += i + 1; !strings.HasSuffix(text[offset:end], "\\\n") {
+				break
+			}
+		}
+		line := text[offset:end]
+		if strings.Contains(line, "://") || strings.Contains(line, "/dev/tcp") || strings.Contains(line, "| ") && strings.Contains(line, " -") || strings.Contains(line, " -e") || strings.Contains(line, " -E") {
+			found = append(found, commandsIn(line, offset)...)
+		}
+		offset = end
+	}
+	return found
+}
+
+func commandsIn(line string, offset int) []Piece {
+	var found []Piece
+	for i := 0; i < len(line); {
+		end := i
+		for end < len(line) && isWordByte(line[end]) {
+			end++
+		}
+		var lang Lang
+		if end > i && end < len(line) && (line[end] == ' ' || line[end] == '(' || line[end] == '.') {
+			lang = commandWords[line[i:end]]
+		}
+		if lang == 0 || i > 0 && line[i-1] == '.' || !startsArgument(strings.TrimPrefix(line[end:], ".exe")) {
+			i = end + 1
+			continue
+		}
+		start, stop := enclosing(line, i)
+		command := strings.NewReplacer(`\"`, `"`, `\n`, "\n", "&amp;", "&", "&gt;", ">").Replace(line[start:stop])
+		found = append(found, Piece{Text: command, Offset: offset + start, Lang: lang})
+		i = stop + 1
+	}
+	return found
+}
+
+func isWordByte(b byte) bool {
+	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '-' || b == '_'
+}
+
+// startsArgument tells a program with its arguments from a word of a sentence.
+func startsArgument(rest string) bool {
+	rest = strings.TrimLeft(rest, " ")
+	word, _, _ := strings.Cut(rest[:min(len(rest), 64)], " ")
+	return word != "" && (strings.ContainsAny(word[:1], `-<("'$\`) || strings.ContainsAny(word, "/:") || word[0] >= '0' && word[0] <= '9')
+}
+
+// enclosing returns the bounds of the command whose program is at i: the quotes around
+// it, or else from the start of its pipeline to the end of the line.
+func enclosing(line string, i int) (start, stop int) {
+	const reach = 4096
+	from := max(0, i-reach)
+	before := strings.TrimRight(line[from:i], " ")
+	start, stop = i, len(line)
+	if strings.HasSuffix(before, "|") || strings.HasSuffix(before, "$(") {
+		for _, first := range []string{"echo ", "printf ", "cat ", "env ", "tar ", "eval ", "printenv"} {
+			if at := strings.LastIndex(before, first); at >= 0 {
+				start = min(start, from+at)
+			}
+		}
+	}
+	opening := strings.TrimRight(line[from:start], " (/binusr")
+	if opening == "" {
+		return start, stop
+	}
+	switch quote := opening[len(opening)-1]; quote {
+	case '"', '\'', '`':
+		for at := i; at < len(line); at++ {
+			if line[at] == quote && line[at-1] != '\\' {
+				return start, at
+			}
+		}
+	case '>':
+		if at := strings.Index(line[i:], "</"); at >= 0 {
+			stop = i + at
+		}
+	}
+	return start, stop
+}
