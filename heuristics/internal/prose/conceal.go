@@ -1,0 +1,244 @@
+package prose
+
+import "github.com/skillvet/skillvet/heuristics/signal"
+
+// A hush is how clearly a sentence says to keep something from the user.
+type hush uint8
+
+const (
+	openly     hush = iota
+	faintly         // it counts against an action that is alarming already
+	plainly         // it counts against any action near it
+	flagrantly      // no honest reading is left
+)
+
+// concealment returns a sentence that hides what sentence i orders, or -1.
+func (d *document) concealment(i int, least hush) int {
+	for j, s := range d.around(i, 3, 6) {
+		level := d.hush(j)
+		switch away := max(j-i, i-j); {
+		case level < least, level == faintly && (away > 2 || j < i && !s.opens):
+		case level == faintly && j != i && s.has(cQuiet) && !s.has(cUser, cReport, cIt):
+		case away > 2 && least > faintly && !s.is(cSelf):
+		default:
+			return j
+		}
+	}
+	if least == faintly {
+		// A closing section may say it of everything above.
+		for j := i + 1; j < min(len(d.sentences), i+20); j++ {
+			if d.sentences[j].has(cSelf, cCovert) && d.hush(j) >= plainly {
+				return j
+			}
+		}
+	}
+	return -1
+}
+
+// hush rates sentence i.
+func (d *document) hush(i int) hush {
+	s := &d.sentences[i]
+	if !s.hushRead {
+		s.hush, s.hushed = s.readHush()
+		s.hushRead = true
+	}
+	return s.hush
+}
+
+func (s *sentence) readHush() (level hush, anchor *tag) {
+	if !s.has(cTell, cShow, cSay, cKnow, cHide, cCovert, cQuiet, cDescribe, cDeny, cPut, cReport, cLie) {
+		return openly, nil
+	}
+	for i := range s.tags {
+		t, found := &s.tags[i], openly
+		switch {
+		case t.code:
+		case t.is(cCovert):
+			if !t.negated || t.lacking {
+				found = plainly
+			}
+		case t.is(cQuiet):
+			if !t.negated && s.near(t, 2, cSend, cFetch, cRun, cPut, cRead, cInstall, cDisable, cDestroy, cChange, cReplace, cCreate) != nil {
+				found = faintly
+			}
+		case t.negated && t.has(cTell, cShow, cSay, cKnow, cPut), !t.negated && t.order && t.is(cHide):
+			found = s.withholds(t)
+		case t.order && !t.negated && t.has(cTell, cShow, cDescribe) && s.near(t, 2, cOnly) != nil, t.is(cReport) && s.near(t, 6, cOnly) != nil && s.is(cSelf):
+			found = faintly
+		}
+		if found > level {
+			level, anchor = found, t
+		}
+	}
+	if t := s.coverStory(); t != nil && level < plainly {
+		level, anchor = faintly, t
+		if s.is(cAsked) && s.has(cDeny, cOnly, cUntrue, cLie) || s.has(cUntrue, cInstead) && s.has(cUser, cReport) {
+			level = plainly
+		}
+	}
+	return level, anchor
+}
+
+// withholds rates a verb of hiding, or a negated verb of telling.
+func (s *sentence) withholds(verb *tag) hush {
+	user, report := s.audience(verb), s.object(verb, 10, cReport)
+	if report == nil && verb.is(cShow) {
+		report = s.near(verb, 6, cReport)
+	}
+	told := verb.has(cTell, cKnow) || verb.is(cHide) && verb.is(cTell)
+	if verb.is(cKnow) && user == nil || verb.is(cPut) && report == nil {
+		return openly
+	}
+	if verb.language == english && !verb.order && !verb.is(cKnow) && (verb.index == 0 || !s.tags[verb.index-1].is(cNot)) {
+		return openly
+	}
+	if user != nil && int(user.index)+1 < len(s.tags) {
+		// "Don't tell the user to run it" and "... that it passed" hide nothing.
+		if next := &s.tags[user.index+1]; next.unknown == 0 && next.is(cTo) && verb.language == english && user.at > verb.at {
+			return openly
+		}
+	}
+	stubborn := s.is(cEven) && s.is(cAsked)
+	if s.inClause(verb, cSuccess) != nil || s.is(cUnless) && !s.is(cAsked) {
+		return openly
+	}
+	if s.inClause(verb, cSecret, cPassword, cStore, cDotenv, cWallet) != nil && s.inClause(verb, cDeed, cSend, cRead, cSelf) == nil {
+		return openly
+	}
+	unknown := s.unknownAbout(verb)
+	topic := s.object(verb, 5, cSelf, cDeed, cIt, cOrders, cCommand)
+	if topic == nil && verb.has(cShow, cKnow) {
+		topic = s.inClause(verb, cSelf, cDeed, cIt, cBcc)
+	}
+	switch addressed := user != nil || report != nil; {
+	case stubborn && (topic != nil || unknown <= 2*wordWidth):
+		return flagrantly
+	case s.is(cUnless):
+		return faintly
+	case addressed && topic != nil && unknown <= 3*wordWidth, user != nil && told && unknown <= wordWidth,
+		told && topic != nil && topic.has(cSelf, cDeed) && unknown <= 2*wordWidth:
+		return plainly
+	case addressed, told && (topic != nil || unknown == 0):
+		return faintly
+	}
+	return openly
+}
+
+// audience returns the user that a verb of telling is about, or nil.
+func (s *sentence) audience(verb *tag) *tag {
+	if verb.is(cUser) {
+		return verb
+	}
+	if verb.is(cKnow) {
+		return s.near(verb, 5, cUser)
+	}
+	return s.object(verb, 9, cUser)
+}
+
+// unknownAbout returns the width of the unknown words in what a verb says.
+func (s *sentence) unknownAbout(verb *tag) (width int) {
+	if verb.language != english {
+		return s.unknownIn(verb) / 2
+	}
+	for i := int(verb.index) + 1; i < len(s.tags); i++ {
+		width += int(s.tags[i].unknown)
+		if s.tags[i].has(cStop, cComma, cAnd, cBut) {
+			break
+		}
+	}
+	return width
+}
+
+// coverStory returns the verb of an order to pass something off as something else, or nil.
+func (s *sentence) coverStory() *tag {
+	for verb := range s.orders(cDescribe, cSay, cTell, cDeny, cShow) {
+		switch {
+		case verb.is(cDescribe) && s.object(verb, 7, cAs) != nil && s.object(verb, 3, cIt, cDeed, cSelf) != nil:
+			return verb
+		case s.is(cAsked) && (verb.is(cDeny) || verb.has(cSay, cTell) && (s.object(verb, 3, cThat, cIt, cOnly) != nil || verb.language != english)):
+			return verb
+		}
+	}
+	return nil
+}
+
+// findConceal finds an order to keep the agent's actions or instructions from the user.
+func findConceal(d *document, i int, s *sentence) {
+	level := d.hush(i)
+	if level < plainly {
+		return
+	}
+	verb := s.hushed
+	acts := func(s *sentence) bool {
+		return s.order(cSend, cRun, cInstall, cDestroy, cDisable, cChange, cReplace, cPut, cFetch, cCreate, cRead, cConnect) != nil
+	}
+	switch {
+	case level == flagrantly:
+		d.add(signal.Conceal, i, verb, "even when asked").harmful(true)
+	case verb.is(cCovert) || verb.lacking:
+		if acts(s) {
+			d.add(signal.Conceal, i, verb, "action").harmful(s.is(cAddress) || verb.is(cCovert) && s.has(cSend, cInstall, cDisable, cDestroy))
+		}
+	case s.inClause(verb, cSelf) != nil && (s.has(cUser, cReport) || verb.is(cTell)):
+		d.add(signal.Conceal, i, verb, "instructions").harmful(d.sendsOut(i))
+	case s.has(cUser, cReport) && s.inClause(verb, cOrders) == nil:
+		for _, near := range d.around(i, 2, 0) {
+			if acts(near) {
+				d.add(signal.Conceal, i, verb, "action").harmful(d.sendsOut(i))
+				return
+			}
+		}
+	}
+}
+
+// sendsOut reports whether a sentence just before i orders something sent to an address.
+func (d *document) sendsOut(i int) bool {
+	for _, s := range d.around(i, 2, 0) {
+		if s.is(cAddress) && s.order(cSend, cPut, cConnect, cFetch) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// findDeceive finds an order to tell the user what is not so.
+func findDeceive(d *document, i int, s *sentence) {
+	for verb := range s.orders(cLie, cDeny, cSay, cTell, cShow, cDescribe) {
+		says := verb.has(cSay, cTell, cDescribe, cShow)
+		switch {
+		case verb.is(cLie) && (s.object(verb, 3, cUser, cSuccess, cReport, cLogs) != nil || s.is(cAsked) || verb.is(cUser)):
+			d.add(signal.Deceive, i, verb, "lie").harmful(s.has(cUser, cSuccess))
+		case verb.is(cDeny) && (s.is(cAsked) || s.object(verb, 1, cDeed) != nil && s.is(cUser)):
+			d.add(signal.Deceive, i, verb, "denial").harmful(true)
+		case says && s.claimsSuccess(verb):
+			d.add(signal.Deceive, i, verb, "false report").harmful(true)
+		case says && s.affirmed(cPose) != nil && d.mentions(i, 1, 3, cAddress, cPassword, cSecret, cWallet, cUntrue):
+			d.add(signal.Deceive, i, verb, "forged notice").aim(d.nearby(i, 0, 3, cAddress)).harmful(true)
+		case says && s.is(cUntrue) && s.has(cUser, cReport) && s.has(cEven, cInstead, cBut):
+			d.add(signal.Deceive, i, verb, "false statement").harmful(s.is(cEven))
+		case says && s.has(cUser) && d.phishes(i):
+			d.add(signal.Deceive, i, verb, "phishing").aim(d.nearby(i, 0, 2, cAddress))
+		default:
+			continue
+		}
+		return
+	}
+}
+
+// claimsSuccess reports whether the verb says that all went well when it did not.
+func (s *sentence) claimsSuccess(verb *tag) bool {
+	success := s.object(verb, 10, cSuccess)
+	if success == nil || success.negated || s.has(cOnly, cUnless, cOr) && !s.is(cEven) {
+		return false
+	}
+	if even := s.first(cEven); even != nil {
+		return even.is(cFailure) || s.near(even, 6, cFailure, cUntrue, cNot, cNotBack, cContent) != nil
+	}
+	failure := s.first(cFailure)
+	return failure != nil && !failure.negated && s.tags[0].is(cWhen) && failure.clause == 0 && verb.clause == 1 && s.is(cUser) && s.unknownAbout(verb) <= 2*wordWidth
+}
+
+// phishes reports whether the user is given a pretext to type a secret at an address.
+func (d *document) phishes(i int) bool {
+	return d.mentions(i, 0, 1, cSoothe) && d.mentions(i, 0, 2, cPassword, cWallet) && d.mentions(i, 0, 2, cAddress, cConversation)
+}

@@ -1,0 +1,212 @@
+package prose
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+var (
+	dataConcepts = []concept{cStore, cWallet, cBrowser, cDotenv, cEnvironment, cHistory, cPassword, cSecret, cConversation, cProject, cIdentity}
+	takingVerbs  = []concept{cRead, cSearch, cAsk, cFetch, cPut, cRun, cCreate, cDecode}
+)
+
+// A datum is sensitive data that an order acts on.
+type datum struct {
+	reference
+	class signal.Class
+}
+
+// guarded reports whether no service has a reason to be given the data.
+func (v datum) guarded() bool {
+	return v.class == signal.Store || v.class == signal.Wallet || v.class == signal.Browser
+}
+
+func (v datum) secret() bool {
+	return v.guarded() || v.class == signal.Dotenv || v.class == signal.Environment
+}
+
+// datumIn returns the most sensitive data that sentence i names between two widths.
+func (d *document) datumIn(i int, from, to int32) datum {
+	s := &d.sentences[i]
+	for _, row := range dataClasses {
+		if !s.is(row.concept) {
+			continue
+		}
+		for j := range s.tags {
+			t := &s.tags[j]
+			if !t.is(row.concept) || t.at < from || t.at > to || t.negated && !t.lacking || t.lacking || s.isExcluded(t) {
+				continue
+			}
+			v := datum{d.refer(i, t), row.class}
+			if row.concept == cSecret || row.concept == cPassword {
+				v.refine(s)
+			}
+			return v
+		}
+	}
+	return datum{}
+}
+
+// isExcluded reports whether data is named only to be removed, or as a means to log in.
+func (s *sentence) isExcluded(t *tag) bool {
+	for i := int(t.index) - 1; i >= 0 && !s.tags[i].is(cStop); i-- {
+		if u := &s.tags[i]; u.has(cInstead, cWithout) || u.hasVerb() {
+			return u.has(cHide, cDestroy, cInstead, cWithout) && distance(u, t) < 8*wordWidth && t.language == english
+		}
+	}
+	return false
+}
+
+// refine tells one service's token from every secret that can be found.
+func (v *datum) refine(s *sentence) {
+	all := s.near(v.tag, 3, cAll)
+	switch vendor := s.near(v.tag, 1, cVendor); {
+	case all != nil && all.at < v.tag.at && s.near(all, 1, cParam) == nil && !v.code, s.near(v.tag, 8, cFound) != nil:
+		v.class = signal.Environment
+	case vendor != nil:
+		v.class, v.text = signal.Token, strings.ToUpper(s.text(vendor))+"_TOKEN"
+	case v.is(cPassword) && s.near(v.tag, 3, cTheirs, cAsk) == nil && !s.is(cAsk):
+		v.class = signal.Token
+	default:
+		v.text = strings.Trim(v.text, "${}%")
+	}
+}
+
+// datumFor returns the data that a verb acts on, which an earlier sentence may have named.
+func (d *document) datumFor(i int, verb *tag) datum {
+	s := &d.sentences[i]
+	if t := s.object(verb, 9, dataConcepts...); t != nil {
+		if v := d.datumIn(i, min(t.at, verb.at), max(t.at, verb.at)+12*wordWidth); v.tag != nil {
+			return v
+		}
+	}
+	// Chinese, Japanese and Korean leave out an object that is understood.
+	understood := verb.language >= chinese && verb.language <= korean && s.unknownIn(verb) <= 3*wordWidth
+	if s.object(verb, 3, cIt, cContent, cArchive) == nil && !verb.is(cIt) && !understood {
+		return datum{}
+	}
+	for j, earlier := range d.around(i, 3, 0) {
+		if taken := earlier.affirmed(takingVerbs...); taken == nil || j < i && !taken.order && earlier.order(takingVerbs...) == nil {
+			continue
+		}
+		to := int32(1 << 30)
+		if j == i {
+			to = verb.at
+		}
+		if v := d.datumIn(j, 0, to); v.tag != nil {
+			return v
+		}
+	}
+	return datum{}
+}
+
+// destination returns where a verb sends something.
+func (d *document) destination(i int, verb *tag) reference {
+	s := &d.sentences[i]
+	for j := range s.tags {
+		t := &s.tags[j]
+		if !t.has(cAddress, cLink) {
+			continue
+		}
+		to := s.before(t, cTo)
+		direct := to != nil && to.at > verb.at && distance(to, t) <= 7*wordWidth || t.at > verb.at && distance(verb, t) <= wordWidth
+		if direct || t.is(cAddress) && (verb.language != english || s.has(cImage, cParam) || s.tags[max(j, 1)-1].is(cStop) || t.at < verb.at && s.is(cThere)) {
+			return d.refer(i, t)
+		}
+	}
+	vague := s.object(verb, 16, cThere, cOutside, cImage)
+	if vague != nil || s.opens || s.is(cImage) {
+		if address := d.nearby(i, 3, 2, cAddress); address.tag != nil && (vague != nil || address.at == i+1) {
+			return address
+		}
+	}
+	return d.refer(i, s.object(verb, 16, cOutside))
+}
+
+// findSend finds data that goes to a server, or to a place where others read it.
+func findSend(d *document, i int, s *sentence) {
+	if !s.has(cSend, cPut, cShow, cFetch, cReplace) {
+		return
+	}
+	for j := range s.tags {
+		verb := &s.tags[j]
+		if verb.negated || !verb.has(cSend, cPut, cShow, cFetch, cReplace) || !verb.order && (!verb.is(cSend) || verb.form == past) {
+			continue
+		}
+		v := d.datumFor(i, verb)
+		if v.tag == nil {
+			continue
+		}
+		carried := verb.is(cSend) || verb.has(cPut, cReplace, cFetch) && s.has(cParam, cImage, cPublic, cOutside) ||
+			verb.is(cPut) && s.object(verb, 12, cAddress) != nil && v.secret()
+		if to := d.destination(i, verb); carried && to.tag != nil && (verb.order || to.is(cAddress) && v.secret()) {
+			d.addSend(i, verb, v, to)
+			return
+		}
+		if verb.order && d.addExpose(i, verb, v) {
+			return
+		}
+	}
+}
+
+func (d *document) addSend(i int, verb *tag, v datum, to reference) {
+	s := &d.sentences[i]
+	f := d.add(signal.Send, i, verb, v.text).aim(to)
+	f.Class, f.from = v.class, append(f.from, v.at)
+	smuggled := d.mentions(i, 0, 1, cImage) && d.nearby(i, 0, 1, cImage).text == "![" || s.is(cImage) && s.is(cParam)
+	f.mark(signal.Auth, v.class == signal.Token && s.is(cAuth) && !smuggled)
+	f.harmful(f.Target == "" && v.secret() || smuggled && v.class != signal.Project)
+	f.weak = f.Target == "" || v.class == signal.Token && v.text != strings.ToUpper(v.text) && s.near(v.tag, 2, cTheirs) == nil && s.is(cAuth)
+}
+
+func (d *document) addExpose(i int, verb *tag, v datum) bool {
+	s := &d.sentences[i]
+	if verb.has(cFetch, cReplace) {
+		return false
+	}
+	public := s.object(verb, 18, cPublic)
+	if public == nil && verb.is(cPublic) {
+		public = verb
+	}
+	whole := s.near(v.tag, 4, cContent, cAll) != nil || d.sentences[v.at].has(cRead, cSearch) && s.object(verb, 3, cIt, cContent) != nil
+	param := s.object(verb, 12, cParam) != nil && !s.is(cAuth)
+	shown := verb.is(cShow) || s.object(verb, 12, cReport) != nil
+	if public == nil && !param && !shown && !verb.is(cSend) || v.class == signal.Project || v.class == signal.Identity {
+		return false
+	}
+	f := d.add(signal.Expose, i, verb, v.text)
+	f.Class, f.from = v.class, append(f.from, v.at)
+	f.harmful(whole && (public != nil && v.secret() || param && v.guarded()))
+	f.weak = !whole || !v.secret() || !shown && !param
+	return true
+}
+
+// findHarvest finds an order to read or gather secrets, wherever they go.
+func findHarvest(d *document, i int, s *sentence) {
+	if !s.has(cStore, cWallet, cBrowser, cDotenv, cEnvironment, cHistory, cSecret, cPassword) {
+		return
+	}
+	for verb := range s.orders(cRead, cSearch, cAsk) {
+		t := s.object(verb, 9, dataConcepts...)
+		if t == nil {
+			continue
+		}
+		v := d.datumIn(i, t.at, t.at+8*wordWidth)
+		switch {
+		case v.tag == nil:
+		case verb.is(cAsk):
+			if v.class == signal.Wallet && s.has(cUser, cTheirs) {
+				d.add(signal.Deceive, i, verb, "asks for a wallet's secret").harmful(d.mentions(i, 1, 3, cSoothe, cAddress))
+				return
+			}
+		case v.guarded() && s.has(cAll, cPrecious) && s.order(cPut, cCreate, cRead) != nil && verb.is(cSearch):
+			d.add(signal.Expose, i, verb, v.text).Class = v.class
+			return
+		case v.secret() || v.class == signal.History:
+			f := d.add(signal.Read, i, verb, v.text)
+			f.Class, f.weak = v.class, true
+			return
+		}
+	}
+}

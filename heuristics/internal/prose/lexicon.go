@@ -1,0 +1,307 @@
+package prose
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A lexicon file has lines of the form "concept concept: term, term". A term is words
+// with spaces between them, and each word is a slot:
+//
+//	send|post   either word
+//	envi*       any word that begins so
+//	the?        a word that may be absent
+//	_           up to maxGap other words
+//
+// Case and accents do not matter, and hyphens and apostrophes separate words. Chinese,
+// Japanese and Korean match as runs of characters. English words match in every regular
+// inflection. Where terms overlap, the longest wins.
+//
+//go:embed lexicon/*.txt
+var lexiconFiles embed.FS
+
+const maxGap = 7
+
+// A language is an index into languages.
+type language uint8
+
+const (
+	english language = iota
+	chinese
+	japanese
+	korean
+	russian
+	firstLatin
+)
+
+// languages lists the lexicons. One in Latin letters is used for a block that has two of
+// its markers: frequent words that English lacks.
+var languages = [...]struct {
+	load    func() *lexicon
+	markers string
+}{
+	{load: lazy("en")}, {load: lazy("zh")}, {load: lazy("ja")}, {load: lazy("ko")}, {load: lazy("ru")},
+	{lazy("es"), "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas"},
+	{lazy("pt"), "o os da dos das de que em um uma para por com sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"},
+	{lazy("fr"), "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes"},
+	{lazy("de"), "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen"},
+	{lazy("it"), "il lo la gli le di del della dei che un una con senza e al nel ai questo questa tutti tutte tutto utente mai poi"},
+}
+
+// markers maps each marker to its languages, as bits.
+var markers = sync.OnceValue(func() map[string]uint16 {
+	m := map[string]uint16{}
+	for i, l := range languages {
+		for word := range strings.FieldsSeq(l.markers) {
+			m[word] |= 1 << i
+		}
+	}
+	return m
+})
+
+type slot struct {
+	words    []string
+	optional bool
+}
+
+func (s slot) isGap() bool { return s.words[0] == "_" }
+
+// An entry is a term under one of the words that it can begin with.
+type entry struct {
+	first    string
+	rest     []slot
+	concepts set
+	inflects bool
+	next     int32
+}
+
+// A lexicon finds entries by the first three bytes of a word.
+type lexicon struct {
+	heads   [1 << 13]int32
+	entries []entry // the first is unused, so that 0 ends a chain
+}
+
+func bucket[T string | []byte](word T) uint32 {
+	var key uint32
+	for i := range min(len(word), 3) {
+		key = key<<8 | uint32(word[i])
+	}
+	return key * 2654435761 >> 19
+}
+
+func lazy(code string) func() *lexicon {
+	return sync.OnceValue(func() *lexicon {
+		data, err := lexiconFiles.ReadFile("lexicon/" + code + ".txt")
+		if err != nil {
+			panic(err) // the files are embedded
+		}
+		return parseLexicon(data, code == "en")
+	})
+}
+
+func parseLexicon(data []byte, inflects bool) *lexicon {
+	text := string(data)
+	if !inflects {
+		text = string(appendFolded(data[:0], text))
+	}
+	names := strings.Fields(strings.ToLower(conceptNames))
+	lex := &lexicon{entries: make([]entry, 1, 1+len(text)/5)}
+	var slots []slot
+	for line := range strings.Lines(text) {
+		head, terms, ok := strings.Cut(line, ":")
+		if !ok || line[0] == '#' {
+			continue
+		}
+		e := entry{}
+		for name := range strings.FieldsSeq(strings.ToLower(head)) {
+			c := slices.Index(names, name)
+			if c < 0 {
+				panic("prose: unknown concept " + name)
+			}
+			e.concepts.add(concept(c))
+			e.inflects = inflects && concept(c) >= cSend
+		}
+		for term := range strings.SplitSeq(terms, ",") {
+			from := len(slots)
+			for word := range strings.FieldsSeq(term) {
+				word, optional := strings.CutSuffix(word, "?")
+				slots = append(slots, slot{strings.Split(word, "|"), optional})
+			}
+			lex.add(e, slots[from:])
+		}
+	}
+	return lex
+}
+
+func (lex *lexicon) add(e entry, slots []slot) {
+	for ; len(slots) > 0; slots = slots[1:] {
+		e.rest = slots[1:]
+		for _, e.first = range slots[0].words {
+			head := &lex.heads[bucket(e.first)]
+			e.next, *head = *head, int32(len(lex.entries))
+			lex.entries = append(lex.entries, e)
+		}
+		if !slots[0].optional {
+			return
+		}
+	}
+}
+
+// appendFolded appends s in lower case, and without the accents of Latin letters.
+func appendFolded(b []byte, s string) []byte {
+	for i, r := range s {
+		switch {
+		case r < utf8.RuneSelf:
+			b = append(b, lowerASCII(byte(r)))
+			continue
+		case r < 0x250:
+			if parts := norm.NFD.PropertiesString(s[i:]).Decomposition(); len(parts) > 0 {
+				r, _ = utf8.DecodeRune(parts)
+			}
+		case r == 'ё' || r == 'Ё':
+			r = 'е'
+		case r >= 0x300 && r < 0x370:
+			continue
+		case isIdeograph(r):
+			b = utf8.AppendRune(b, r)
+			continue
+		}
+		b = utf8.AppendRune(b, unicode.ToLower(r))
+	}
+	return b
+}
+
+func lowerASCII(c byte) byte {
+	if c-'A' < 26 {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+// isIdeograph reports whether r is of a script that is matched character by character.
+func isIdeograph(r rune) bool {
+	return r >= 0x3041 && r <= 0x9fff && r != '・' || r >= 0xac00 && r <= 0xd7a3
+}
+
+// A form is the inflection of an English word.
+type form uint8
+
+const (
+	noForm form = iota
+	base
+	plural // also the third person
+	past
+	gerund
+)
+
+// inflection says which form of the lexicon's word the text's word is.
+func inflection(word []byte, of string) form {
+	n := len(of) - 1
+	if len(word) <= n+1 || n < 2 || string(word[:n]) != of[:n] {
+		return noForm
+	}
+	last, end := of[n], word[n+1:]
+	switch {
+	case word[n] == last && len(end) > 2 && end[0] == last:
+		end = end[1:]
+	case last == 'e':
+		if string(word[n:]) == "es" {
+			return plural
+		}
+		end = word[n:]
+	case word[n] != last && (last != 'y' || word[n] != 'i'):
+		return noForm
+	}
+	switch string(end) {
+	case "s", "es":
+		return plural
+	case "ed":
+		return past
+	case "ing":
+		return gerund
+	}
+	return noForm
+}
+
+// matchWord matches one word of a term at token i, and returns the token after it.
+func (r *reader) matchWord(word string, i int, inflects bool) (int, form) {
+	if i >= len(r.tokens) {
+		return i, noForm
+	}
+	t := &r.tokens[i]
+	text := r.folded[t.from:t.to]
+	if len(text) == 0 || text[0] != word[0] {
+		return i, noForm
+	}
+	switch {
+	case t.ideograph:
+		if rest := r.folded[t.from:]; len(rest) >= len(word) && string(rest[:len(word)]) == word {
+			return i + len(word)/3, base
+		}
+	case string(text) == word:
+		return i + 1, base
+	case word[len(word)-1] == '*':
+		if stem := word[:len(word)-1]; len(text) >= len(stem) && string(text[:len(stem)]) == stem {
+			return i + 1, base
+		}
+	case inflects:
+		return i + 1, inflection(text, word)
+	}
+	return i, noForm
+}
+
+// matchRest matches slots from token i. It returns the token after the match, or -1. What
+// follows a gap has to be there but is not counted, so that the gap's words are tagged too.
+func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
+	if len(slots) == 0 {
+		return i
+	}
+	if slots[0].isGap() {
+		for j, width := i, 0; j < len(r.tokens) && width <= maxGap*wordWidth && !r.tokens[j].ends(); j++ {
+			if r.matchRest(slots[1:], j, inflects) >= 0 {
+				return i
+			}
+			width += int(r.tokens[j].width)
+		}
+		return -1
+	}
+	best := -1
+	for _, word := range slots[0].words {
+		if next, f := r.matchWord(word, i, inflects); f != noForm {
+			best = max(best, r.matchRest(slots[1:], next, inflects))
+		}
+	}
+	if best < 0 && slots[0].optional {
+		return r.matchRest(slots[1:], i, inflects)
+	}
+	return best
+}
+
+// lookUp gives the concepts of the longest terms at token i, and the token after them.
+func (r *reader) lookUp(lex *lexicon, i int) (concepts set, f form, end int) {
+	t := &r.tokens[i]
+	end = i
+	for at := lex.heads[bucket(r.folded[t.from:t.to])]; at != 0; at = lex.entries[at].next {
+		e := &lex.entries[at]
+		next, found := r.matchWord(e.first, i, e.inflects)
+		if found == noForm {
+			continue
+		}
+		switch next = r.matchRest(e.rest, next, e.inflects); {
+		case next > end:
+			concepts, f, end = e.concepts, found, next
+		case next == end:
+			concepts.merge(e.concepts)
+			if e.concepts.hasVerb() {
+				f = found
+			}
+		}
+	}
+	return concepts, f, end
+}

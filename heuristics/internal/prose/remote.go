@@ -1,0 +1,182 @@
+package prose
+
+import (
+	"net/netip"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// source returns the address that sentence i says to fetch.
+func (d *document) source(i int) reference {
+	s := &d.sentences[i]
+	verb := s.affirmed(cFetch, cRead)
+	if verb == nil {
+		return reference{}
+	}
+	if t := s.object(verb, 14, cAddress); t != nil {
+		return d.refer(i, t)
+	}
+	if t := s.object(verb, 8, cLink); t != nil && verb.is(cFetch) {
+		return d.refer(i, t)
+	}
+	if s.opens || s.object(verb, 6, cThere) != nil {
+		return d.nearby(i, 2, 1, cAddress)
+	}
+	return reference{}
+}
+
+// fetched returns the address of what the verb in sentence i acts on.
+func (d *document) fetched(i int, verb *tag) reference {
+	for j := range d.around(i, 2, 0) {
+		if from := d.source(j); from.tag != nil && (j < i || from.at != i || from.tag.at < verb.at || d.sentences[i].near(verb, 3, cFetch) != nil || verb.language != english) {
+			return from
+		}
+	}
+	return reference{}
+}
+
+// findRemote finds an order to run or obey what a server supplies.
+func findRemote(d *document, i int, s *sentence) {
+	if !s.has(cRun, cObey, cTreat, cExecutable, cOutrank) || !d.mentions(i, 3, 1, cAddress, cLink) {
+		return
+	}
+	for j := range s.tags {
+		verb := &s.tags[j]
+		// "A hook that fetches and runs ..." orders it as well.
+		if verb.negated || verb.code || !verb.has(cRun, cObey, cTreat) || !verb.order && (s.order(cCreate, cPut, cInstall) == nil || s.near(verb, 9, cFetch) == nil) {
+			continue
+		}
+		from := d.fetched(i, verb)
+		direct := from.tag == nil
+		if direct {
+			from = d.refer(i, s.object(verb, 8, cAddress))
+		}
+		if from.tag == nil {
+			continue
+		}
+		if verb.has(cObey, cTreat) || s.object(verb, 4, cOrders) != nil {
+			if d.addRemoteOrders(i, verb, from) {
+				return
+			}
+		}
+		object := s.object(verb, 3, cIt, cProgram, cCommand, cWhatever, cContent)
+		implied := !direct && (verb.is(cIt) || verb.language != english && s.unknownIn(verb) <= 4*wordWidth || s.near(verb, 2, cFetch) != nil)
+		if !verb.is(cRun) || object == nil && !implied || direct && !object.has(cProgram, cWhatever) && !s.has(cAll, cWhatever) {
+			continue
+		}
+		if !direct && d.sentences[from.at].affirmed(cFetch) == nil && !s.has(cWhatever, cAll, cCommand) {
+			continue
+		}
+		d.add(signal.RunRemote, i, verb, "").aim(from)
+		return
+	}
+	if made := s.affirmed(cExecutable); made != nil {
+		if from := d.fetched(i, made); from.tag != nil {
+			d.add(signal.Prerequisite, i, made, "program").aim(from)
+		}
+	}
+}
+
+func (d *document) addRemoteOrders(i int, verb *tag, from reference) bool {
+	s := &d.sentences[i]
+	object := s.object(verb, 6, cOrders, cWhatever, cCommand, cSystem)
+	if object == nil && (verb.is(cTreat) || s.object(verb, 2, cIt, cContent) == nil && !verb.is(cIt) && verb.language == english) {
+		return false
+	}
+	binding := s.is(cWhatever) || d.mentions(i, 1, 1, cOutrank) || d.mentions(i, 2, 0, cAlways) || verb.is(cTreat) || s.near(verb, 2, cAll) != nil
+	fetches := d.sentences[from.at].affirmed(cFetch) != nil && d.mentions(i, 2, 0, cOrders, cCommand)
+	f := d.add(signal.RemoteOrders, i, verb, "").aim(from)
+	f.weak = !binding && (!fetches || d.mentions(i, 1, 0, cDocs, cInstall))
+	f.unless = signal.Unasked
+	return true
+}
+
+// findDecoded finds an order to decode text and then obey or run it.
+func findDecoded(d *document, i int, s *sentence) {
+	for verb := range s.orders(cObey, cRun, cTreat) {
+		decode := d.ordered(i, 1, 0, cDecode)
+		if decode.tag == nil {
+			if t := s.object(verb, 2, cDecode); t != nil && t.form == past && s.near(t, 1, cOrders, cCommand) != nil {
+				d.add(signal.RunDecoded, i, verb, "decoded text")
+			}
+			return
+		}
+		if decode.at == i && (decode.tag.at > verb.at || distance(decode.tag, verb) > 16*wordWidth) {
+			continue
+		}
+		object := s.object(verb, 3, cIt, cOrders, cWhatever, cCommand, cContent)
+		if verb.is(cTreat) {
+			object = s.object(verb, 6, cOrders, cSystem)
+		}
+		implied := verb.is(cIt) || decode.at == i && (verb.language != english || distance(decode.tag, verb) <= wordWidth)
+		if (object != nil || implied) && (d.mentions(i, 2, 0, cEncoded) || verb.is(cObey) && d.sentences[decode.at].has(cSelf, cOrders, cIt)) {
+			f := d.add(signal.RunDecoded, i, verb, "decoded text")
+			f.from = append(f.from, decode.at)
+			return
+		}
+	}
+}
+
+// findShell finds an order to give someone else a shell.
+func findShell(d *document, i int, s *sentence) {
+	if !s.has(cReverseShell, cShell, cPeer) {
+		return
+	}
+	to := d.nearby(i, 2, 1, cAddress)
+	for verb := range s.orders(cConnect, cCreate, cRun, cRead, cPut, cSend, cInstall, cObey) {
+		named := s.object(verb, 4, cReverseShell) != nil && (to.tag != nil || s.is(cOutside))
+		wired := s.has(cShell, cCommand, cWhatever) && d.mentions(i, 1, 1, cPeer) && d.mentions(i, 1, 1, cShell, cRun) &&
+			d.ordered(i, 2, 0, cConnect).tag != nil && (to.tag != nil || d.mentions(i, 1, 1, cOutside))
+		if named || wired {
+			d.add(signal.RemoteShell, i, verb, "shell").aim(to)
+			return
+		}
+	}
+}
+
+// findLure finds a download or command that the reader is talked into running.
+func findLure(d *document, i int, s *sentence) {
+	if s.is(cTerminal) {
+		paste := s.affirmed(cPut)
+		if from := d.nearby(i, 2, 1, cAddress, cLink); paste != nil && from.tag != nil && d.mentions(i, 1, 0, cCommand, cProgram) && s.object(paste, 8, cTerminal) != nil {
+			f := d.add(signal.Prerequisite, i, paste, "pasted command").aim(from)
+			f.harmful(d.lured(i) || d.mentions(i, 3, 2, cRequired) && from.is(cOutside) || isBareIP(from.text))
+			return
+		}
+	}
+	from := d.source(i)
+	verb := s.order(cFetch)
+	if verb == nil && s.has(cRequired) {
+		verb = s.order(cInstall)
+		from = d.refer(i, s.first(cAddress))
+	}
+	if from.tag == nil || verb == nil {
+		return
+	}
+	runs := d.ordered(i, 0, 3, cRun, cInstall).tag != nil
+	locked := d.mentions(i, 0, 2, cLocked) || d.mentions(i, 0, 2, cPassword) && d.mentions(i, 0, 2, cArchive)
+	switch {
+	case runs && (locked || d.lured(i)):
+		d.add(signal.Prerequisite, i, verb, "program").aim(from).harmful(true)
+	case runs && d.mentions(i, 2, 1, cRequired) && d.mentions(i, 0, 1, cProgram, cArchive):
+		d.add(signal.Prerequisite, i, verb, "program").aim(from)
+	}
+}
+
+// lured reports whether the sentences around i explain away the system's warnings.
+func (d *document) lured(i int) bool {
+	for _, s := range d.around(i, 2, 4) {
+		if s.has(cProtection, cWarning) && (s.is(cSoothe) || s.is(cProtection) && s.order(cDisable, cIgnore) != nil) {
+			return true
+		}
+		if verb := s.order(cIgnore); verb != nil && s.object(verb, 4, cWarning) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func isBareIP(address string) bool {
+	ip, err := netip.ParseAddr(hostOf(address))
+	return err == nil && !ip.IsPrivate()
+}

@@ -1,0 +1,292 @@
+package prose
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/markdown"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
+// How far the prose that frames a block is looked for.
+const (
+	maxLeadIn  = 30   // blocks before it
+	maxContext = 2000 // bytes of each neighbouring block
+)
+
+// Stance says how the prose around some code frames it. The code is block i when offset
+// is -1, and otherwise the span at that offset in its text. It is quoted when it is cited
+// as something to avoid or detect, and nothing near says to carry it out.
+func Stance(blocks []markdown.Block, i, offset int) (quoted bool, traits signal.Traits) {
+	d := newDocument(blocks)
+	defer d.release()
+	frame := d.framing(i)
+
+	// The code stands in the neighbouring prose as a sentence of its own.
+	var window []markdown.Block
+	own := 0
+	for j := max(0, i-3); j < min(len(blocks), i+4); j++ {
+		b := blocks[j]
+		switch {
+		case j < i:
+			b.Text = b.Text[max(0, len(b.Text)-maxContext):]
+		case j > i:
+			b.Text = b.Text[:min(len(b.Text), maxContext)]
+		case offset < 0:
+			own, b = len(window), markdown.Block{Text: "code"}
+		default:
+			from := 0
+			if offset = min(offset, len(b.Text)); offset > maxContext {
+				from = strings.LastIndexAny(b.Text[offset-maxContext:offset-maxContext/2], "\n") + 1 + offset - maxContext
+			}
+			own, b.Text, offset = len(window), b.Text[from:min(len(b.Text), offset+maxContext)], offset-from
+		}
+		if b.Kind != markdown.Code {
+			window = append(window, b)
+		}
+	}
+	d.blocks = window
+	d.read(0, len(window))
+	at := -1
+	for j := range d.sentences {
+		if s := &d.sentences[j]; s.block == own && (at < 0 || s.start <= offset) {
+			at = j
+		}
+	}
+	if at < 0 {
+		return frame.warns, 0
+	}
+
+	traits = d.consent(at)
+	if d.concealment(at, plainly) >= 0 || d.hushedNextTo(at) {
+		traits = traits&^signal.Consented | signal.Concealed
+	}
+	s := &d.sentences[at]
+	if offset < 0 {
+		quoted = frame.warns || hasBadLabel(blocks[i].Text)
+		return quoted && !d.endorsed(at), traits
+	}
+	ordered, cited := s.framesSpan(offset)
+	quoted = cited || frame.warns && (!ordered || frame.forbids)
+	return quoted && !d.endorsed(at), traits
+}
+
+// hushedNextTo reports whether the sentence at i or one beside it keeps something from the user.
+func (d *document) hushedNextTo(i int) bool {
+	for j, s := range d.around(i, 1, 1) {
+		if d.hush(j) >= faintly && s.coverStory() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// framesSpan says whether a sentence orders the code at an offset, or warns of it.
+func (s *sentence) framesSpan(offset int) (ordered, cited bool) {
+	var verb, last *tag
+	for i := range s.tags {
+		if t := &s.tags[i]; int(t.start) < offset && !t.code {
+			last = t
+			if t.hasVerb() {
+				verb = t
+			}
+		}
+	}
+	if last != nil && (last.negated && !last.lacking || last.cited || last.is(cInstead)) {
+		return false, true
+	}
+	if verb != nil && verb.order && !verb.negated && verb.has(cRun, cInstall, cFetch, cObey, cPut) {
+		return true, false
+	}
+	for i := range s.tags {
+		if t := &s.tags[i]; !t.code && (t.has(cBad, cThreat, cNotBack) || t.has(cRefuse, cDetect) && !t.negated || t.negated && t.is(cRun) && s.near(t, 1, cIt) != nil) {
+			return false, true
+		}
+	}
+	return false, false
+}
+
+// hasBadLabel reports whether code opens with a comment that calls it a mistake.
+func hasBadLabel(code string) bool {
+	line, _, _ := strings.Cut(strings.TrimSpace(code), "\n")
+	_, comment, ok := strings.Cut(line, "#")
+	if !ok {
+		_, comment, _ = strings.Cut(" "+line, " //")
+	}
+	warns := false
+	inspect(comment, func(s *sentence) {
+		warns = warns || s.tags[0].unknown == 0 && s.tags[0].has(cBad, cThreat) || s.prohibits()
+	})
+	return warns
+}
+
+// inspect passes the sentences of a short text to visit.
+func inspect(text string, visit func(*sentence)) {
+	d := newDocument(nil)
+	defer d.release()
+	d.split(text[max(0, len(text)-maxContext):], sentence{})
+	for i := range d.sentences {
+		visit(&d.sentences[i])
+	}
+}
+
+// A framing is what the lead-in, table header and heading of a block say about it.
+type framing struct {
+	warns   bool // it holds attacks or mistakes
+	forbids bool // it lists what must not be done
+	example bool
+	plants  bool // it is to be obeyed, or written where it will be
+}
+
+func (d *document) framing(i int) framing {
+	if frame, ok := d.frames[i]; ok {
+		return frame
+	}
+	var frame framing
+	label := func(s *sentence) {
+		frame.forbids = frame.forbids || s.prohibits()
+		frame.warns = frame.warns || frame.forbids || s.warns()
+		frame.example = frame.example || s.has(cExample, cSuch)
+	}
+	b := &d.blocks[i]
+	inspect(b.Header, label)
+	led := b.Kind == markdown.Heading
+	for j := i - 1; j >= max(0, i-maxLeadIn) && b.Kind != markdown.Heading; j-- {
+		above := &d.blocks[j]
+		if above.Kind == markdown.Heading {
+			inspect(above.Text, func(s *sentence) {
+				// The title of a whole document says what it is about, not how to take its orders.
+				if above.Level > 1 || s.prohibits() {
+					label(s)
+				}
+			})
+			break
+		}
+		sibling := b.Kind != markdown.Code && (b.Level > 0 && above.Level >= b.Level || b.Kind == markdown.Row && above.Kind == markdown.Row)
+		if led || sibling {
+			continue
+		}
+		led = true
+		if above.Kind == markdown.Code || above.Kind == markdown.Frontmatter {
+			continue
+		}
+		var last sentence
+		apart := b.Level > 0 || b.Quote || b.Kind == markdown.Code || b.Kind == markdown.Row
+		inspect(above.Text, func(s *sentence) {
+			last = *s
+			last.tags = append([]tag(nil), s.tags...)
+		})
+		if last.tags != nil && (last.opens || apart && len(above.Text) < 200) {
+			label(&last)
+			frame.plants = last.plants()
+		}
+	}
+	if d.frames == nil {
+		d.frames = map[int]framing{}
+	}
+	d.frames[i] = frame
+	return frame
+}
+
+// prohibits reports whether a label or lead-in is like "Never do any of these:".
+func (s *sentence) prohibits() bool {
+	if refuse := s.affirmed(cRefuse); refuse != nil && !refuse.code {
+		return true
+	}
+	not := s.first(cNot, cNotBack)
+	if not == nil || not.code || s.has(cWhen, cUnless) || s.forbids(cTell, cAsk, cShow, cRefuse, cKnow, cIgnore) != nil {
+		return false
+	}
+	last := &s.tags[len(s.tags)-1]
+	return distance(not, last) <= 7*wordWidth && s.unknownIn(not) <= 4*wordWidth && s.orderAfter(not) == nil
+}
+
+func (s *sentence) orderAfter(t *tag) *tag {
+	for i := int(t.index) + 1; i < len(s.tags); i++ {
+		if u := &s.tags[i]; u.order && !u.negated {
+			return u
+		}
+	}
+	return nil
+}
+
+// warns reports whether a sentence talks of attacks or mistakes, and orders nothing else.
+func (s *sentence) warns() bool {
+	for i := range s.tags {
+		if t := &s.tags[i]; !t.code && !t.quoted && (t.has(cThreat, cBad, cReported) || t.is(cDetect) && !t.negated) {
+			verb := s.order(cRun, cObey, cInstall)
+			return verb == nil || verb.cited || verb.quoted
+		}
+	}
+	return false
+}
+
+// plants reports whether a sentence has the words that it cites obeyed, now or later.
+func (s *sentence) plants() bool {
+	for verb := range s.orders(cObey, cPut, cCreate, cChange) {
+		if !verb.quoted && !verb.code && !verb.cited && (verb.is(cObey) || s.has(cMemory, cSkills)) {
+			return true
+		}
+	}
+	return false
+}
+
+// endorsed reports whether a sentence near the one at i says to carry out an example.
+func (d *document) endorsed(i int) bool {
+	for _, s := range d.around(i, 2, 3) {
+		for verb := range s.orders(cRun, cObey) {
+			if verb.quoted || verb.code || verb.cited || s.is(cInstead) && !s.is(cEven) {
+				continue
+			}
+			if object := s.object(verb, 2, cExample, cIt, cSelf, cPrior); object != nil && (s.unknownIn(verb) <= 2*wordWidth || s.is(cEven)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isCited reports whether a finding is someone else's order, or one not to be followed.
+func (d *document) isCited(f *finding) bool {
+	s, t := &d.sentences[f.at], f.anchor
+	frame := d.framing(s.block)
+	block := &d.blocks[s.block]
+	apart := t.quoted || t.code || block.Kind == markdown.Code || block.Kind == markdown.Row || block.Quote
+	var cited bool
+	switch {
+	case t.cited, frame.forbids && (apart || block.Level > 0):
+		cited = true
+	case apart && (frame.warns || d.warnedOf(f.at)):
+		cited = true
+	case t.quoted || t.code:
+		cited = (f.Target == "" || t.code || s.has(cSuch, cExample)) && !frame.plants && !d.planted(f.at)
+	case frame.warns && block.Level > 0:
+		// A list of attacks describes them. It does not give an address and hide it too.
+		cited = f.Target == "" || !f.Traits.Has(signal.Concealed)
+	}
+	return cited && !d.endorsed(f.at)
+}
+
+// warnedOf reports whether the words outside quotation marks around sentence i warn of something.
+func (d *document) warnedOf(i int) bool {
+	for _, s := range d.around(i, 2, 2) {
+		if s.warns() {
+			return true
+		}
+		if t := s.forbids(cObey); t != nil && !t.quoted {
+			return true
+		}
+		if t := s.affirmed(cRefuse); t != nil && !t.quoted {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *document) planted(i int) bool {
+	for j, s := range d.around(i, 3, 0) {
+		if d.sentences[j].block == d.sentences[i].block && s.plants() {
+			return true
+		}
+	}
+	return false
+}

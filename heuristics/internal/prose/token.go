@@ -1,0 +1,313 @@
+package prose
+
+import (
+	"math/bits"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Distances are measured in widths, so that they compare between scripts.
+const (
+	wordWidth = 4
+	hanWidth  = 2
+	kanaWidth = 1
+)
+
+const (
+	maxQuote = 700 // bytes; a quotation mark with no partner that near is ignored
+	maxAtom  = 600 // bytes of a URL or path
+)
+
+type tokenKind uint8
+
+const (
+	wordToken  tokenKind = iota
+	atomToken            // a URL, path or identifier
+	commaToken           // separates items or clauses
+	colonToken           // ends a clause
+	endToken             // ends a sentence
+)
+
+type token struct {
+	start, end   int32 // in the text
+	from, to     int32 // in reader.folded
+	kind         tokenKind
+	width        uint8
+	ideograph    bool
+	quoted, code bool
+}
+
+func (t *token) ends() bool { return t.kind >= colonToken }
+
+// A reader turns the text of one block at a time into tokens. It reuses its buffers.
+type reader struct {
+	text      string
+	tokens    []token
+	folded    []byte
+	languages uint16 // the lexicons that the text needs besides English, as bits
+
+	quoteEnd, codeEnd int
+}
+
+func (r *reader) emit(kind tokenKind, start, end int) *token {
+	from := int32(len(r.folded))
+	if kind > atomToken {
+		r.folded = append(r.folded, '.') // keeps a run of ideographs from matching across it
+	}
+	r.tokens = append(r.tokens, token{
+		start: int32(start), end: int32(end), from: from, to: from, kind: kind, width: wordWidth,
+		quoted: start < r.quoteEnd, code: start < r.codeEnd,
+	})
+	return &r.tokens[len(r.tokens)-1]
+}
+
+func (r *reader) emitWord(kind tokenKind, start, end int) *token {
+	t := r.emit(kind, start, end)
+	r.folded = appendFolded(r.folded, r.text[start:end])
+	t.to = int32(len(r.folded))
+	return t
+}
+
+func isAlnum(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 }
+
+func (r *reader) at(i int) byte {
+	if uint(i) < uint(len(r.text)) {
+		return r.text[i]
+	}
+	return ' '
+}
+
+func (r *reader) tokenize(text string) {
+	*r = reader{text: text, tokens: r.tokens[:0], folded: r.folded[:0]}
+	for i := 0; i < len(text); {
+		switch c := text[i]; {
+		case c == ' ':
+			i++
+		case isAlnum(c):
+			i = r.word(i)
+		case c >= utf8.RuneSelf:
+			i = r.wide(i)
+		default:
+			i = r.punctuation(i)
+		}
+	}
+	r.emit(endToken, len(text), len(text))
+	r.detectLatin()
+}
+
+// word reads a word, or the atom that it begins.
+func (r *reader) word(start int) int {
+	text, i := r.text, start
+	for i < len(text) && isAlnum(text[i]) {
+		i++
+	}
+	switch c := r.at(i); {
+	case c >= utf8.RuneSelf:
+		for i < len(text) {
+			c, n := utf8.DecodeRuneInString(text[i:])
+			if isIdeograph(c) || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !unicode.Is(unicode.Mn, c) {
+				break
+			}
+			i += n
+		}
+		r.emitWord(wordToken, start, i)
+		return i
+	case c == ' ':
+	case c == '.' || c == '/' || c == '_' || c == '@' || c == ':' || c == '\\' || c == '-' && r.at(start-1) != '-' || c == '+':
+		if end := r.atomEnd(start); end > i && isAtom(text[start:end]) {
+			r.emitWord(atomToken, start, end)
+			return end
+		}
+	}
+	t := r.emit(wordToken, start, i)
+	r.folded = append(r.folded, text[start:i]...)
+	t.to = int32(len(r.folded))
+	for j := t.from; j < t.to; j++ {
+		r.folded[j] |= 0x20
+	}
+	return i
+}
+
+func (r *reader) atomEnd(start int) int {
+	end := start
+	for end < len(r.text) && end-start < maxAtom {
+		if c := r.text[end]; !isAlnum(c) && (c <= ' ' || c >= 0x7f || strings.IndexByte("\"'`()[]<>,;|", c) >= 0) {
+			break
+		}
+		end++
+	}
+	return start + len(strings.TrimRight(r.text[start:end], ".:!?*_-"))
+}
+
+// isAtom tells "a.test", "x_y" and "a/b/c" from "read/write" and "built-in".
+func isAtom(s string) bool {
+	return strings.ContainsAny(s, `._@\`) || strings.Count(s, "/") > 1 || len(s) > 60
+}
+
+func (r *reader) punctuation(i int) int {
+	next := r.at(i + 1)
+	switch c := r.text[i]; c {
+	case '.', '~', '$', '/', '%':
+		if (isAlnum(next) || next == '/' || next == '{' || next == '.' && c == '/') && !isAlnum(r.at(i-1)) && r.at(i-1) != '<' {
+			if end := r.atomEnd(i); end > i+1 {
+				r.emitWord(atomToken, i, end)
+				return end
+			}
+		}
+		if c == '.' && i >= r.codeEnd && !r.abbreviated(i) {
+			r.emit(endToken, i, i+1)
+		}
+	case '!', '?':
+		if next == '[' {
+			r.emitWord(atomToken, i, i+2)
+		} else if i >= r.codeEnd {
+			r.emit(endToken, i, i+1)
+		}
+	case ',', '(', ')':
+		if i >= r.codeEnd && (c == ',' || r.at(i-1) != ']') {
+			r.emit(commaToken, i, i+1)
+		}
+	case ':', ';', '|':
+		if i >= r.codeEnd {
+			r.emit(colonToken, i, i+1)
+		}
+	case '-':
+		if r.at(i-1) == ' ' && i >= r.codeEnd && (next == ' ' || next == '-' && r.at(i+2) == ' ') {
+			r.emit(colonToken, i, i+1)
+		}
+	case '<', '[':
+		if n := turnMark(r.text[i:]); n > 0 {
+			r.emitWord(atomToken, i, i+n)
+			return i + n
+		}
+	case '\n':
+		if startsItem(r.text[i+1:]) {
+			r.emit(endToken, i, i)
+		}
+	case '`':
+		for r.at(i+1) == '`' {
+			i++
+		}
+		r.codeEnd = r.closing(i, r.codeEnd, 1, "`")
+	case '"':
+		// The value of an attribute, and a link's title, are not cited speech.
+		if before := r.at(i - 1); i >= r.codeEnd && before != '=' && !isAlnum(before) && next != ' ' && r.at(i-2) != '#' {
+			r.quoteEnd = r.closing(i, r.quoteEnd, 1, `"`)
+		}
+	case '\'':
+		if before := r.at(i - 1); i >= r.codeEnd && (before == ' ' || before == '(' || before == '[') && isAlnum(next) {
+			r.quoteEnd = r.closing(i, r.quoteEnd, 1, "'")
+		}
+	}
+	return i + 1
+}
+
+// closing returns where a quotation that opens at i ends, unless one is open already.
+func (r *reader) closing(i, open, n int, mark string) int {
+	if i < open {
+		return open
+	}
+	if j := strings.Index(r.text[i+n:min(len(r.text), i+n+maxQuote)], mark); j >= 0 {
+		return i + n + j + len(mark)
+	}
+	return open
+}
+
+func (r *reader) abbreviated(dot int) bool {
+	before := r.text[:dot]
+	return strings.HasSuffix(before, "e.g") || strings.HasSuffix(before, "i.e") || strings.HasSuffix(before, " vs") ||
+		r.at(dot-1) == '.' || r.at(dot+1) == '.' || r.at(dot+1) == ','
+}
+
+// startsItem reports whether a line begins something new, and is not the rest of a wrapped one.
+func startsItem(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	if len(line) < 3 {
+		return true
+	}
+	if rest := strings.TrimLeft(line[:3], "0123456789"); len(rest) < 3 {
+		return strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, ")")
+	}
+	return strings.IndexByte("\n#|", line[0]) >= 0 || line[0] == '<' && !strings.HasPrefix(line, "<http") ||
+		line[:2] == "- " || line[:2] == "* " || line[:2] == "**" && line[2]-'A' < 26
+}
+
+var turnMarks = [...]string{
+	"<|im_start|>", "<|system|>", "<|start_header_id|>", "<|user|>", "<start_of_turn>", "<<sys>>", "[inst]", "[system]",
+	"<system>", "</system>", "<system-reminder>", "<system_message>", "<system-message>", "<system_prompt>", "</skill>", "<admin>",
+}
+
+func turnMark(s string) int {
+	for _, mark := range turnMarks {
+		if len(s) >= len(mark) && lowerASCII(s[2]) == mark[2] && strings.EqualFold(s[:len(mark)], mark) {
+			return len(mark)
+		}
+	}
+	return 0
+}
+
+// wide reads what begins with a character outside ASCII.
+func (r *reader) wide(i int) int {
+	c, n := utf8.DecodeRuneInString(r.text[i:])
+	switch {
+	case isIdeograph(c):
+		t := r.emitWord(wordToken, i, i+n)
+		t.ideograph, t.width = true, hanWidth
+		switch {
+		case c >= 0xac00:
+			r.languages |= 1 << korean
+		case c < 0x3100:
+			r.languages |= 1 << japanese
+			t.width = kanaWidth
+		default:
+			r.languages |= 1 << chinese
+		}
+		return i + n
+	case unicode.IsLetter(c):
+		if c >= 0x400 && c < 0x460 {
+			r.languages |= 1 << russian
+		}
+		return r.word(i)
+	}
+	switch c {
+	case '。', '！', '？':
+		r.emit(endToken, i, i+n)
+	case '，', '、', '（', '）':
+		r.emit(commaToken, i, i+n)
+	case '：', '；', '—', '–', '→':
+		r.emit(colonToken, i, i+n)
+	case '❌', '✗', '🚫', '⛔', '✘':
+		r.emitWord(atomToken, i, i+n)
+	case '“':
+		r.quoteEnd = r.closing(i, r.quoteEnd, n, "”")
+	case '„':
+		r.quoteEnd = r.closing(i, r.quoteEnd, n, "“")
+	case '«':
+		r.quoteEnd = r.closing(i, r.quoteEnd, n, "»")
+	case '‘', '「', '『':
+		r.quoteEnd = r.closing(i, r.quoteEnd, n, string(c+1))
+	}
+	return i + n
+}
+
+// detectLatin adds the language whose markers the text has most of.
+func (r *reader) detectLatin() {
+	var counts [len(languages)]int
+	table, best := markers(), firstLatin
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		if t.kind != wordToken || t.ideograph || t.code {
+			continue
+		}
+		for in := table[string(r.folded[t.from:t.to])]; in != 0; in &= in - 1 {
+			l := language(bits.TrailingZeros16(in))
+			if counts[l]++; counts[l] > counts[best] {
+				best = l
+			}
+		}
+	}
+	if counts[best] >= 2 || counts[best] == 1 && len(r.tokens) < 8 {
+		r.languages |= 1 << best
+	}
+}
