@@ -4,10 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/skillvet/skillvet/lock"
 )
@@ -141,7 +139,11 @@ func (d *discovery) measure(pkg *Package) {
 	pkg.Digest = digest(analysed, d.top())
 	for _, a := range d.assets {
 		if !a.isFolder() || d.byPath[a.Path] != nil && len(under(analysed, a.Path)) == 0 {
-			a.Digest = digest([]*file{d.byPath[a.Path]}, path.Dir(a.Path))
+			f := d.byPath[a.Path]
+			a.Digest = lock.Digest([]lock.File{{Path: path.Base(f.path), SHA256: f.checksum()}})
+			if !f.hasContent() {
+				a.Digest = digest([]*file{f}, path.Dir(f.path))
+			}
 			continue
 		}
 		a.Digest = digest(slices.DeleteFunc(slices.Clone(under(analysed, a.Path)), func(f *file) bool { return f.holder == nil }), a.Path)
@@ -151,23 +153,29 @@ func (d *discovery) measure(pkg *Package) {
 // digest covers paths, content and link targets. Modes are left out, since a zip file
 // or a Windows checkout loses them.
 func digest(files []*file, root string) string {
-	h := sha256.New()
+	listed := make([]lock.File, 0, len(files))
 	for _, f := range files {
 		name := f.path
 		if within(name, root) {
 			name = relative(name, root)
 		}
-		link := strings.ReplaceAll(f.link, `\`, "/")
-		fmt.Fprintf(h, "%d:%s %d:%s %x\n", len(name), name, len(link), link, f.checksum())
+		if f.link != "" {
+			listed = append(listed, lock.File{Path: name, Link: f.link})
+			name += "/" // no real file has such a path
+		}
+		// What a link brings in counts unless it is listed anyway.
+		if f.hasContent() && (f.original == nil || !within(f.original.path, root)) {
+			listed = append(listed, lock.File{Path: name, SHA256: f.checksum()})
+		}
 	}
-	return "sha256:" + hex.EncodeToString(h.Sum(nil))
+	return lock.Digest(listed)
 }
 
-// checksum is empty for a file without content and for one that could not be read.
-func (f *file) checksum() []byte {
-	if data, err := f.content(); f.sum == nil && err == nil && f.hasContent() {
+// checksum is empty for a file that could not be read.
+func (f *file) checksum() string {
+	if data, err := f.content(); f.sum == "" && err == nil {
 		sum := sha256.Sum256(data)
-		f.sum = sum[:]
+		f.sum = hex.EncodeToString(sum[:])
 	}
 	return f.sum
 }

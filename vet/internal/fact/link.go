@@ -53,7 +53,9 @@ func (l *linker) follow(at, link *file, open []*file) {
 				"links bring in more than %d files or are nested more than %d deep", MaxLinked, MaxLinkHops)})
 			return
 		}
-		if _, git := l.tree.inGit(f.path); git && !strings.Contains(target, ".git") {
+		// A link beside this one is followed, and reported, where it lies.
+		isBeside := f.link != "" && within(at.path, target) && within(f.path, path.Dir(at.path))
+		if _, git := l.tree.inGit(f.path); isBeside || git && !strings.Contains(target, ".git") {
 			continue
 		}
 		copied := &file{path: path.Join(at.path, relative(f.path, target)), link: f.link}

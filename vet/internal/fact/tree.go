@@ -56,7 +56,7 @@ type file struct {
 	str                             string
 	root                            *doc.Node
 	readErr, parseErr               error
-	sum                             []byte
+	sum                             string
 }
 
 func walk(ctx context.Context, fsys fs.FS) (*tree, error) {
