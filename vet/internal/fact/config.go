@@ -224,7 +224,7 @@ func splitGrants(list string) []string {
 
 // launch records something that the file starts.
 func (r *reader) launch(l *Launch) {
-	if strings.TrimSpace(l.Command) == "" && l.URL == "" && l.File == "" {
+	if strings.TrimSpace(l.Command) == "" && l.URL == "" && l.File == "" || r.group.isFull() {
 		return
 	}
 	l.Path, l.dormant = r.file.path, r.file.dormant

@@ -36,11 +36,13 @@ func discover(t *tree, opts Options) *discovery {
 		d.findPlugin(f)
 	}
 	for _, f := range files {
-		if f.role == client.Marketplace {
+		switch f.role {
+		case client.Marketplace:
 			d.readMarketplace(f)
-		} else if f.role == client.Manifest {
+		case client.Manifest:
 			root, _ := f.document()
 			d.declare(f.base, root)
+		default:
 		}
 	}
 	d.findComponents(files)

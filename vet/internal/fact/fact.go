@@ -27,6 +27,8 @@ const (
 	MaxLinked   = 50_000
 	// MaxNamed bounds the files outside an asset that it can bring in by naming them.
 	MaxNamed = 5_000
+	// MaxLaunches bounds the commands that an asset and those inside it start.
+	MaxLaunches = 20_000
 )
 
 // ErrEmpty is returned for a tree without a file.

@@ -160,6 +160,7 @@ func TestLimitsLeaveGaps(t *testing.T) {
 	large := files("SKILL.md", "")
 	large["big.sh"] = &fstest.MapFile{Data: make([]byte, MaxFileBytes+1)}
 	for want, fsys := range map[string]fs.FS{
+		"commands or more": files("SKILL.md", strings.Repeat("!`:`\n", MaxLaunches+1)),
 		"larger than":      large,
 		"nested more than": files("SKILL.md", "", strings.Repeat("d/", MaxDepth+1)+"a.sh", ""),
 	} {

@@ -79,6 +79,9 @@ func (g *group) analyse(ctx context.Context) error {
 			r.manifest(e.node, a.Path)
 		}
 	}
+	if g.isFull() {
+		g.root.Gaps = append(g.root.Gaps, Gap{g.root.Path, fmt.Sprintf("it starts %d commands or more", MaxLaunches)})
+	}
 	g.bringInNamed()
 	slices.SortFunc(g.files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
 
@@ -93,6 +96,8 @@ func (g *group) analyse(ctx context.Context) error {
 	}
 	return ctx.Err()
 }
+
+func (g *group) isFull() bool { return len(g.launches) >= MaxLaunches }
 
 func (g *group) reader(a *Asset, f *file) *reader {
 	return &reader{group: g, asset: a, file: f, seen: map[*doc.Node]bool{}}

@@ -75,7 +75,10 @@ func (r *reader) server(name string, def *doc.Node) bool {
 	if r.seen[def] {
 		return true
 	}
-	starts := false
+	starts, lists := false, def.At("args")
+	if len(lists) == 0 {
+		lists = []*doc.Node{nil}
+	}
 	for _, n := range def.Any("command", "url", "httpUrl", "serverUrl") {
 		if n.Kind == doc.Map {
 			continue
@@ -85,11 +88,10 @@ func (r *reader) server(name string, def *doc.Node) bool {
 			r.addServer(Server{Place: r.place(n), Name: name, URL: n.Text, Headers: r.headers(def)})
 			continue
 		}
-		lists := def.At("args")
-		if len(lists) == 0 {
-			lists = []*doc.Node{nil}
-		}
 		for _, args := range lists {
+			if r.group.isFull() {
+				break
+			}
 			r.launch(&Launch{Trigger: ServerStart, Event: name, Line: n.Line, Command: commandLine(n, args)})
 			if words := append(n.Strings(), args.Strings()...); len(words) > 0 {
 				r.addServer(Server{Place: r.place(n), Name: name, Command: words[0], Args: words[1:]})

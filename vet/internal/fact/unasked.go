@@ -79,26 +79,26 @@ func (r *reader) packageJSON() {
 		steps = "preinstall install postinstall" // the others run only in the package's own folder
 	}
 	root := r.document("install prepare prepublish openclaw")
+	scripts := map[string][]*doc.Node{}
+	for _, script := range root.At("scripts", "*") {
+		scripts[script.Key] = append(scripts[script.Key], script)
+	}
 	for _, script := range root.At("scripts", "*") {
 		if !oneOf(script.Key, steps) {
 			continue
 		}
 		r.launch(&Launch{Trigger: Lifecycle, Event: script.Key, Line: script.Line, Command: script.Text})
-		r.calledScripts(root, script)
+		r.calledScripts(scripts, script)
 	}
-	for _, entryPoint := range root.At("*", "extensions", "*") {
-		if root.Get("openclaw") != nil || root.Get("clawdbot") != nil || root.Get("pi") != nil {
+	for _, section := range root.Any("openclaw", "clawdbot") {
+		for _, entryPoint := range section.At("extensions", "*") {
 			r.autoload(Autoload, "client plugin", entryPoint, path.Dir(r.file.path))
 		}
 	}
 }
 
 // calledScripts records the scripts that a lifecycle script starts, as in "npm run setup".
-func (r *reader) calledScripts(root, step *doc.Node) {
-	scripts := map[string][]*doc.Node{}
-	for _, script := range root.At("scripts", "*") {
-		scripts[script.Key] = append(scripts[script.Key], script)
-	}
+func (r *reader) calledScripts(scripts map[string][]*doc.Node, step *doc.Node) {
 	r.seen[step] = true
 	for queue := []*doc.Node{step}; len(queue) > 0; queue = queue[1:] {
 		called := false
