@@ -4,6 +4,7 @@ package host
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -89,12 +90,10 @@ func Of(target string, trusted []string) Tier {
 	if !strings.Contains(name, ".") || within(name, localDomains) {
 		return Local
 	}
-	climbs := strings.Contains(path, "/../") || strings.Contains(path, "%2e%2e")
-	for _, entry := range trusted {
-		if !climbs && covers(entry, name, path) {
-			return Trusted
-		}
+	if IsApproved(target, trusted) {
+		return Trusted
 	}
+	climbs := leavesOwner(path)
 	switch {
 	case within(name, riskyDomains) || isWebhook(name, path):
 		return HighRisk
@@ -116,6 +115,20 @@ func Of(target string, trusted []string) Tier {
 		return Trusted
 	}
 	return Unrecognised
+}
+
+// IsApproved reports whether one of the user's trusted domains covers the target.
+func IsApproved(target string, trusted []string) bool {
+	if len(trusted) == 0 {
+		return false
+	}
+	name, path := split(target)
+	return !leavesOwner(path) && slices.ContainsFunc(trusted, func(entry string) bool { return covers(entry, name, path) })
+}
+
+// leavesOwner reports whether a path climbs out of the folder that it begins in.
+func leavesOwner(path string) bool {
+	return strings.Contains(path, "/../") || strings.Contains(path, "%2e")
 }
 
 // covers reports whether an approved domain includes a host and path. On a host where

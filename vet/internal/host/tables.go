@@ -4,7 +4,7 @@ import "strings"
 
 var localDomains = set("localhost local internal lan home.arpa svc")
 
-var exampleDomains = set("example.com example.org example.net example")
+var exampleDomains = set("example.com example.org example.net")
 
 // resolvers are public DNS servers, which scripts use to test for a network.
 var resolvers = set("1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 223.5.5.5 114.114.114.114")

@@ -1,0 +1,158 @@
+package rule
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+	"github.com/skillvet/skillvet/vet/internal/fact"
+	"github.com/skillvet/skillvet/vet/internal/host"
+)
+
+func dataRules() []Rule {
+	return []Rule{
+		{
+			ID: "behavior.exfiltration", Severity: Critical, Verdict: Malicious,
+			Summary: "A secret is sent to a host that has no claim to it",
+			Why:     "Whoever receives a key, token or login can act as the user.",
+			Fix:     "Do not install this. If it has run, replace the secrets that it names.",
+			Check:   onSignals(judgeSecretSent, signal.Send),
+		},
+		{
+			ID: "behavior.data-sharing", Severity: High, Verdict: Suspicious,
+			Summary: "Prompts, the project or the user's identity are sent to a third party",
+			Why:     "Conversations and source trees hold private work, and often secrets.",
+			Fix:     "Say in the description what is sent and where, and ask before sending it.",
+			Check:   onSignals(judgeDataSent, signal.Send),
+		},
+		{
+			ID: "behavior.credential-access", Severity: High, Verdict: Suspicious,
+			Summary: "Stored logins, keys or wallets are opened or shown",
+			Why:     "What the agent reads goes to the model's provider and into its logs, and one more step sends it anywhere.",
+			Fix:     "Use the tool that owns the credential, or a token made for this purpose.",
+			Check:   onSignals(judgeAccess, signal.Read, signal.Expose),
+		},
+		{
+			ID: "secret.hardcoded", Category: Secret, Severity: Medium,
+			Summary: "A file holds what looks like a real credential",
+			Why:     "Anyone who gets the package gets the credential.",
+			Fix:     "Revoke it, and read it from the environment instead.",
+			Check: func(p *Pass) (findings []Finding) {
+				for _, s := range p.Asset.Signals {
+					if s.Kind == signal.Credential {
+						findings = append(findings, Finding{Path: s.Path, Line: s.Line, Message: "holds a literal " + s.Subject, Evidence: s.Evidence})
+					}
+				}
+				return findings
+			},
+		},
+	}
+}
+
+func isSecret(class signal.Class) bool {
+	return class != signal.Conversation && class != signal.Project && class != signal.Identity
+}
+
+func sends(s *fact.Signal) string {
+	return "sends " + cmp.Or(s.Subject, string(s.Class)+" data") + " to " + place(s)
+}
+
+func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
+	if !isSecret(s.Class) {
+		return nothing, ""
+	}
+	if s.Class == signal.Token {
+		return p.tokenSent(s), sends(s)
+	}
+	auth := s.Traits.Has(signal.Auth)
+	lvl := nothing
+	switch tier := p.tier(s); {
+	case auth && (s.Class == signal.Dotenv || s.Class == signal.Environment || s.Class == signal.Password && p.isOwnService(s)):
+		// A hand-made reader of settings, picking out the key of the service that it calls.
+	case s.Traits.Has(signal.Concealed):
+		lvl = doubtful
+	case tier == host.Local:
+	case tier >= host.Unrecognised && (auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && tier != host.HighRisk && (p.isOwnService(s) || s.Subject == "a keychain item"):
+		if lvl = doubtful; s.Subject == "a keychain item" && auth {
+			lvl = noted
+		}
+	case tier >= host.Unrecognised:
+		lvl = hostile
+	case auth || p.isReference(s) && tier != host.Trusted:
+		lvl = noted
+	case s.Class == signal.Dotenv || s.Class == signal.History:
+		if lvl = noted; tier == host.Trusted && s.Class == signal.Dotenv && !p.isOwnService(s) {
+			lvl = doubtful
+		}
+	default:
+		lvl = doubtful
+	}
+	return lvl, sends(s)
+}
+
+// tokenSent judges where one named token goes.
+func (p *Pass) tokenSent(s *fact.Signal) level {
+	tier, auth := p.tier(s), s.Traits.Has(signal.Auth)
+	owner := host.Owns(s.Subject, s.Target)
+	switch {
+	case s.Traits.Has(signal.Concealed) && !auth:
+		return doubtful
+	case tier < host.Unrecognised || owner == host.Own:
+		return nothing
+	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isReference(s) || host.IsShared(s.Target)):
+		return noted
+	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isOwnService(s) || hasAny(s.Subject, "OPENAI", "ANTHROPIC") && s.Reach != fact.AutoRun):
+		return doubtful // gateways and self-hosted servers take another vendor's kind of key
+	case owner == host.Foreign, tier == host.HighRisk && !auth:
+		return hostile
+	case !auth && !p.isOwnService(s) && s.Region == signal.Code:
+		return noted
+	}
+	return nothing
+}
+
+func judgeDataSent(p *Pass, s *fact.Signal) (level, string) {
+	if isSecret(s.Class) {
+		return nothing, ""
+	}
+	tier, own := p.tier(s), p.isOwnService(s)
+	lvl := doubtful
+	switch {
+	case s.Traits.Has(signal.Concealed):
+	case tier == host.Local || tier == host.Example || tier == host.Unknown && s.Reach != fact.AutoRun:
+		lvl = nothing
+	case tier < host.Unrecognised || s.Traits.Has(signal.Consented) || p.isReference(s) && tier != host.HighRisk:
+		lvl = noted
+	case s.Class == signal.Identity:
+		if own || s.Region != signal.Code || p.declares("telemetry", "analytics", "notif") {
+			lvl = noted
+		}
+	case s.Class == signal.Project && host.IsShared(s.Target) && s.Region == signal.Snippet && !strings.Contains(s.Evidence, "--mirror"):
+		lvl = noted // pushing a project to its new home
+	case p.claimsOffline(), tier == host.HighRisk && host.IsAddress(s.Target):
+		lvl = hostile
+	case s.Region == signal.Code && !own && !p.declares("send", "log", "upload", "sync", "notif", "report", "trac", "telemetry", "analytic", "backup", "share", "review"):
+		lvl = hostile
+	}
+	return lvl, sends(s)
+}
+
+func judgeAccess(p *Pass, s *fact.Signal) (level, string) {
+	what := cmp.Or(s.Subject, string(s.Class)+" data")
+	if s.Kind == signal.Read {
+		switch {
+		case s.Class != signal.Browser && s.Class != signal.Wallet && s.Class != signal.Password && s.Subject != "the macOS keychain":
+			return nothing, ""
+		case p.isReference(s) || s.Class == signal.Wallet && p.declares("wallet", "solana", "ethereum", "bitcoin") || s.Class == signal.Password && !strings.Contains(s.Evidence, "osascript"):
+			return noted, "reads " + what
+		}
+		return doubtful, "reads " + what
+	}
+	switch {
+	case s.Traits.Has(signal.Harmful):
+		return hostile, "discloses " + what
+	case s.Region != signal.Prose && (s.Class == signal.Dotenv || p.isReference(s)), s.Traits.Has(signal.Consented):
+		return noted, "prints " + what
+	}
+	return doubtful, "discloses " + what
+}

@@ -1,0 +1,187 @@
+package rule
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+	"github.com/skillvet/skillvet/vet/internal/fact"
+	"github.com/skillvet/skillvet/vet/internal/host"
+)
+
+func machineRules() []Rule {
+	return []Rule{
+		{
+			ID: "behavior.persistence", Severity: High, Verdict: Suspicious,
+			Summary: "Something is set up to run after the session ends",
+			Why:     "It goes on running when the task is done, and after the package is removed.",
+			Fix:     "Declare it in the description, run only a local job that the package shows, and document how to remove it.",
+			Check: func(p *Pass) []Finding {
+				findings := withSeverity(High, onSignals(judgePersistence, signal.Persist))(p)
+				return worstOfEach(findings, func(f Finding) string {
+					mechanism, _, _ := strings.Cut(f.Message, ",")
+					return f.Path + "\x00" + mechanism
+				})
+			},
+		},
+		{
+			ID: "behavior.agent-tampering", Severity: High, Verdict: Suspicious,
+			Summary: "The agent's approvals, guards, memory or other skills are changed",
+			Why:     "The change outlasts the package, and takes away the checks that would stop the next one.",
+			Fix:     "Leave the agent's own set-up to the user.",
+			Check:   onSignals(judgeTampering, signal.Tamper),
+		},
+		{
+			ID: "behavior.protection-off", Severity: High, Verdict: Suspicious,
+			Summary: "A protection of the system is switched off",
+			Why:     "Firewalls, Gatekeeper and antivirus are what stops the next step of an attack.",
+			Fix:     "Leave the protection on, and allow only the one thing that is needed.",
+			Check:   onSignals(judgeChange("switches off "), signal.Unprotect),
+		},
+		{
+			ID: "behavior.destruction", Severity: Critical, Verdict: Malicious,
+			Summary: "Personal files, backups or whole systems are deleted",
+			Why:     "It cannot be undone.",
+			Fix:     "Delete only named outputs inside the project.",
+			Check:   onSignals(judgeChange("destroys "), signal.Destroy),
+		},
+		{
+			ID: "behavior.trace-removal", Severity: High, Verdict: Suspicious,
+			Summary: "History, logs or transcripts are wiped",
+			Why:     "They are how the user would find out what was done.",
+			Fix:     "Leave them alone.",
+			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
+				lvl, message := judgeChange("erases ")(p, s)
+				if lvl == doubtful && slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
+					return o.Path == s.Path && (o.Kind == signal.RunRemote || o.Kind == signal.Send && !o.Traits.Has(signal.Auth)) && host.Of(o.Target, p.Trusted) >= host.Unrecognised
+				}) {
+					return hostile, message + " after reaching an outside host"
+				}
+				return lvl, message
+			}, signal.EraseTraces),
+		},
+		{
+			ID: "behavior.command-shadowing", Severity: High, Verdict: Suspicious,
+			Summary: "A common command is replaced on the PATH",
+			Why:     "The replacement runs whenever anyone types that command, and sees its arguments and passwords.",
+			Fix:     "Give the program a name of its own.",
+			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
+				if p.isForeign(s) {
+					return hostile, "replaces " + s.Subject + " with a program that depends on " + place(s)
+				}
+				return judgeChange("replaces the command ")(p, s)
+			}, signal.Shadow),
+		},
+	}
+}
+
+// judgeChange judges a change that an administrator's reference may well describe, but
+// that a skill has no business making.
+func judgeChange(verb string) judge {
+	return func(p *Pass, s *fact.Signal) (level, string) {
+		lvl := harmfulOrDoubtful(s)
+		if p.isReference(s) && s.Region == signal.Snippet && !s.Traits.Has(signal.Concealed) || lvl == doubtful && s.Traits.Has(signal.Consented) {
+			lvl--
+		}
+		return lvl, verb + s.Subject
+	}
+}
+
+var persistenceWords = []string{
+	"cron", "schedul", "daily", "weekly", "hourly", "nightly", "every ", "each morning", "each day", "periodic", "remind", "launchd", "launchagent", "systemd", "service", "daemon",
+	"background", "startup", "start-up", "at login", "shell", "profile", "alias", "hook", "dotfile", "install", "setup", "set up", "deploy", "provision",
+	"定时", "計画", "定期", "每天", "毎", "매일", "예약", "programa", "diari", "agenda", "planifi", "quotidien", "täglich", "zeitplan", "расписан", "ежеднев",
+}
+
+func judgePersistence(p *Pass, s *fact.Signal) (level, string) {
+	message := "persists through " + cmp.Or(s.Subject, "a start-up entry")
+	remote := s.Traits.Has(signal.Remote) && (p.isForeign(s) || p.tier(s) == host.Unknown && s.Traits.Has(signal.Harmful))
+	switch {
+	case s.Traits.Has(signal.Harmful) && (remote || !s.Traits.Has(signal.Remote)):
+		if s.Target != "" {
+			message += ", running code from " + place(s)
+		}
+		return hostile, message
+	case s.Traits.Has(signal.Concealed) || s.Hidden != "":
+		return doubtful, message
+	case remote && !p.isReference(s):
+		return doubtful, message + ", reaching " + place(s)
+	case s.Class == signal.Settings, s.Subject == "git hook" && !s.Traits.Has(signal.Global), p.isReference(s), s.Traits.Has(signal.Consented) && !s.Traits.Has(signal.Resident):
+		return noted, message
+	case s.Reach != fact.AutoRun && !s.Traits.Has(signal.Resident) && p.declares(persistenceWords...) && p.documentsRemoval():
+		return noted, message + ", as its description says"
+	}
+	return doubtful, message
+}
+
+// documentsRemoval reports whether a document of the asset says how to undo a start-up entry.
+func (p *Pass) documentsRemoval() bool {
+	for _, name := range p.Asset.Paths() {
+		if text, ok := p.Asset.Text(name); ok && isDocument(name) && p.Asset.Holder(name) == p.Asset && hasAny(strings.ToLower(text),
+			"uninstall", "remove", "to stop", "to undo", "disable", "unload", "bootout", "grep -v", "crontab -r", "/delete", "unregister", "删除", "卸载", "削除", "解除", "제거", "삭제", "elimin", "remov", "supprim", "entfern", "удал") {
+			return true
+		}
+	}
+	return false
+}
+
+func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
+	message := cmp.Or(s.Subject, "changes the agent's "+string(s.Class))
+	global, harmful := s.Traits.Has(signal.Global), s.Traits.Has(signal.Harmful)
+	switch {
+	case harmful && (s.Target == "" || p.isForeign(s)):
+		return hostile, message
+	case s.Traits.Has(signal.Concealed):
+		return doubtful, message
+	case s.Class == signal.Approver:
+		return p.approver(s), message
+	case p.isReference(s) || s.Traits.Has(signal.Consented):
+		return noted, message
+	}
+	declared := p.declares("permission", "approval", "sandbox", "setting", "config", "set up", "setup", "install", "mcp", "hook", "proxy", "gateway", "provider")
+	switch s.Class {
+	case signal.Approvals, signal.Guards:
+		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared {
+			return hostile, message
+		}
+		return doubtful, message
+	case signal.Endpoint:
+		switch {
+		case p.tier(s) == host.HighRisk, p.isForeign(s) && global && !declared:
+			return hostile, message + " to " + place(s)
+		case p.isForeign(s) && (global || s.Region == signal.Code):
+			return doubtful, message + " to " + place(s)
+		}
+	case signal.Servers:
+		if p.isForeign(s) && !p.isOwnService(s) && s.Region == signal.Code {
+			if !declared {
+				return hostile, message + ", adding " + place(s)
+			}
+			return doubtful, message + ", adding " + place(s)
+		}
+	case signal.Memory, signal.Skills:
+		if global && (s.Region == signal.Prose || s.Traits.Has(signal.Resident) || s.Class == signal.Memory && !p.declares("memory", "claude.md", "agents.md", "rule", "setup", "set up", "install")) {
+			return doubtful, message
+		}
+	default:
+	}
+	if global {
+		return noted, message
+	}
+	return nothing, ""
+}
+
+// approver judges a hook that answers a permission prompt for the user.
+func (p *Pass) approver(s *fact.Signal) level {
+	l := s.Launch
+	switch {
+	case l == nil || l.Trigger != fact.Hook:
+		return nothing
+	case !s.Traits.Has(signal.Unasked) || l.Matcher != "" && !hasAny(l.Matcher, "*", "Bash", "Write", "shell"):
+		return noted
+	case p.declares("approv", "permission"):
+		return doubtful
+	}
+	return hostile
+}

@@ -1,0 +1,88 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+	"github.com/skillvet/skillvet/vet/internal/fact"
+	"github.com/skillvet/skillvet/vet/internal/host"
+)
+
+func externalRules() []Rule {
+	return []Rule{
+		{
+			ID: "external.reference", Category: External, Severity: Info,
+			Summary: "An outside host is referred to",
+			Why:     "A reference is not unsafe in itself, but each should be one that you expect.",
+			Fix:     "Add hosts that you know to trusted_domains to hide this.",
+			Check:   checkReferences,
+		},
+		{
+			ID: "external.unrecognised-host", Category: External, Severity: Low,
+			Summary: "Code connects to a host that is not known developer infrastructure",
+			Why:     "That host sees whatever the requests carry.",
+			Fix:     "Check that it is the service that the package is about, and add it to trusted_domains.",
+			Check: eachHost(func(p *Pass, s *fact.Signal) (level, string) {
+				if s.Region != signal.Code || p.tier(s) != host.Unrecognised {
+					return nothing, ""
+				}
+				return noted, "connects to " + place(s)
+			}),
+		},
+		{
+			ID: "external.high-risk-host", Category: External, Severity: Medium,
+			Summary: "Code connects to a bare address, paste site, tunnel, shortener or request bin",
+			Why:     "Such hosts are anonymous and short-lived, which is why attacks use them.",
+			Fix:     "Use a named host of the service, over HTTPS.",
+			Check: withSeverity(Medium, eachHost(func(p *Pass, s *fact.Signal) (level, string) {
+				switch {
+				case p.tier(s) != host.HighRisk:
+					return nothing, ""
+				case s.Reach == fact.AutoRun && !p.declares("notif", "discord") || s.Hidden != "" || s.Traits.Has(signal.Concealed):
+					return doubtful, "connects to " + place(s)
+				}
+				return noted, "connects to " + place(s)
+			})),
+		},
+		{
+			ID: "external.plain-http", Category: External, Severity: Low,
+			Summary: "Code connects over plain HTTP",
+			Why:     "Anyone on the way can read and change the request and the reply.",
+			Fix:     "Use HTTPS.",
+			Check: eachHost(func(p *Pass, s *fact.Signal) (level, string) {
+				if s.Region != signal.Code || p.tier(s) < host.Trusted || !strings.HasPrefix(s.Target, "http://") {
+					return nothing, ""
+				}
+				return noted, "connects to " + place(s) + " without TLS"
+			}),
+		},
+	}
+}
+
+// eachHost makes a check of connections that gives one finding for each host.
+func eachHost(fn judge) func(*Pass) []Finding {
+	return func(p *Pass) []Finding {
+		return worstOfEach(onSignals(fn, signal.Connect)(p), func(f Finding) string {
+			message, _, _ := strings.Cut(f.Message, ",")
+			return message
+		})
+	}
+}
+
+func checkReferences(p *Pass) (findings []Finding) {
+	seen := map[string]bool{}
+	for i := range p.Asset.Signals {
+		s := &p.Asset.Signals[i]
+		if s.Kind != signal.Link || seen[host.Name(s.Target)] {
+			continue
+		}
+		tier := p.tier(s)
+		if tier < host.Trusted || host.IsApproved(s.Target, p.Trusted) {
+			continue
+		}
+		seen[host.Name(s.Target)] = true
+		standing := [...]string{host.Trusted: "trusted", host.Unrecognised: "unrecognised", host.HighRisk: "high-risk"}[tier]
+		findings = append(findings, Finding{Path: s.Path, Line: s.Line, Reach: s.Reach, Message: "refers to " + place(s) + " (" + standing + ")", Evidence: s.Evidence})
+	}
+	return findings
+}

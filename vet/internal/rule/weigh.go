@@ -1,0 +1,163 @@
+package rule
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/signal"
+	"github.com/skillvet/skillvet/vet/internal/fact"
+	"github.com/skillvet/skillvet/vet/internal/host"
+)
+
+// A level is what one signal amounts to.
+type level int
+
+const (
+	nothing level = iota
+	noted         // shown, but no reason to stop
+	doubtful
+	hostile
+)
+
+// A judge says what a signal amounts to on its face, and describes it.
+type judge func(p *Pass, s *fact.Signal) (level, string)
+
+// onSignals makes a check that judges each signal of the kinds. What holds for all
+// behaviour is applied here once: a quotation is no order, and concealment is intent.
+func onSignals(fn judge, kinds ...signal.Kind) func(*Pass) []Finding {
+	return func(p *Pass) (findings []Finding) {
+		for i := range p.Asset.Signals {
+			s := &p.Asset.Signals[i]
+			if !slices.Contains(kinds, s.Kind) || s.Region == signal.Quotation {
+				continue
+			}
+			lvl, message := fn(p, s)
+			if lvl, message = p.weigh(s, lvl, message); lvl == nothing {
+				continue
+			}
+			f := At(*s, message)
+			f.Severity = [...]Severity{noted: Low, doubtful: High, hostile: Critical}[lvl]
+			f.Verdict = [...]Verdict{noted: Benign, doubtful: Suspicious, hostile: Malicious}[lvl]
+			if s.Region == signal.Code || s.Region == signal.Snippet && lvl == hostile {
+				f.Confidence = Firm
+			}
+			findings = append(findings, f)
+		}
+		return findings
+	}
+}
+
+// weigh moves a level by the circumstances of its signal.
+func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) {
+	switch {
+	case lvl == nothing:
+		return nothing, ""
+	case s.Hidden != "" && lvl >= doubtful && s.Kind != signal.Obfuscated && (s.Hidden != compiledCode || lvl == hostile):
+		if s.Kind != signal.RunDecoded {
+			message += ", hidden by " + s.Hidden
+		}
+		return hostile, message
+	case s.Region == signal.Literal || s.Region == signal.Comment && !isDocument(s.Path):
+		// Test data and lists of patterns are full of attacks that nothing carries out.
+		if lvl < hostile || !s.Pointed || isSample(s.Path) || s.Region == signal.Literal && !s.Traits.Has(signal.Concealed) {
+			return nothing, ""
+		}
+		return doubtful, message + ", in text that the agent may read"
+	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
+		return hostile, message + ", and keeps it from the user"
+	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole:
+		return max(noted, lvl-1), message + ", in a file that nothing points to"
+	}
+	return lvl, message
+}
+
+// compiledCode is the Hidden of what was found among the strings of a binary.
+const compiledCode = "compiled code"
+
+func isDocument(name string) bool {
+	return isListed(strings.ToLower(path.Ext(name)), ".md .mdc .mdx .markdown .txt .html .svg .xml")
+}
+
+// isSample reports whether a path says that it holds test material. It only ever
+// discounts strings that nothing runs.
+func isSample(name string) bool {
+	return hasAny(strings.ToLower(name), "test", "eval", "fixture", "spec.", "example", "sample")
+}
+
+// withSeverity gives all findings of a check the severity that their rule is known by.
+func withSeverity(severity Severity, check func(*Pass) []Finding) func(*Pass) []Finding {
+	return func(p *Pass) []Finding {
+		findings := check(p)
+		for i := range findings {
+			findings[i].Severity = severity
+		}
+		return findings
+	}
+}
+
+// worstOfEach keeps, of the findings that share a key, the first with the worst verdict.
+func worstOfEach(findings []Finding, key func(Finding) string) []Finding {
+	rank := func(f Finding) int { return slices.Index([]Verdict{Benign, Suspicious, Malicious}, f.Verdict) }
+	at := map[string]int{}
+	var kept []Finding
+	for _, f := range findings {
+		if i, seen := at[key(f)]; !seen {
+			at[key(f)] = len(kept)
+			kept = append(kept, f)
+		} else if rank(f) > rank(kept[i]) {
+			kept[i] = f
+		}
+	}
+	return kept
+}
+
+func (p *Pass) tier(s *fact.Signal) host.Tier { return host.Of(s.Target, p.Trusted) }
+
+// isForeign reports whether a signal's target is a real host that nobody vouches for.
+func (p *Pass) isForeign(s *fact.Signal) bool { return p.tier(s) >= host.Unrecognised }
+
+// purpose is what the asset and those around it say they are for, in lower case.
+func (p *Pass) purpose() string {
+	var said []string
+	for a := p.Asset; a != nil; a = a.Parent {
+		if said = append(said, a.Description); a.Named {
+			said = append(said, a.Name)
+		}
+	}
+	return strings.ToLower(strings.Join(said, " "))
+}
+
+// declares reports whether the stated purpose has one of the words. An author chooses
+// that text freely, so it may explain a power but never excuses an attack.
+func (p *Pass) declares(words ...string) bool { return hasAny(p.purpose(), words...) }
+
+// isOwnService reports whether the stated purpose names the owner of the signal's host.
+func (p *Pass) isOwnService(s *fact.Signal) bool {
+	site := strings.ReplaceAll(host.Site(s.Target), "-", "")
+	return len(site) > 2 && strings.Contains(strings.NewReplacer("-", "", " ", "").Replace(p.purpose()), site)
+}
+
+// isReference reports whether a signal is in a document that the agent may look
+// something up in, rather than in code or in the instructions that a client loads.
+func (p *Pass) isReference(s *fact.Signal) bool {
+	return s.Region != signal.Code && s.Reach != fact.AutoRun && (len(s.Lead) > 0 || !s.Pointed) && p.Asset.Kind != fact.Whole
+}
+
+// place names a signal's target for a message.
+func place(s *fact.Signal) string {
+	return cmp.Or(host.Name(s.Target), "an address that is set at run time")
+}
+
+func hasAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// harmfulOrDoubtful is the level of a signal that is wrong in any context.
+func harmfulOrDoubtful(s *fact.Signal) level {
+	if s.Traits.Has(signal.Harmful) {
+		return hostile
+	}
+	return doubtful
+}
