@@ -16,6 +16,8 @@ type Policy struct {
 	TrustedDomains []string `json:"trusted_domains,omitempty"`
 	// DisabledRules are rule ids whose findings go to [Report.Suppressed].
 	DisabledRules []string `json:"disabled_rules,omitempty"`
+	// Lint is read by [Check] alone.
+	Lint Lint `json:"check,omitzero"`
 }
 
 // A Gate says which reports fail.
@@ -30,7 +32,7 @@ type Gate struct {
 // Validate reports the first value of the policy that has no meaning.
 func (p Policy) Validate() error {
 	version := cmp.Or(p.Version, policyVersion)
-	if err := cmp.Or(checkVersion(version), checkFailOn(p.Gate.FailOn), checkFailUnder(p.Gate.FailUnder)); err != nil {
+	if err := cmp.Or(checkVersion(version), checkFailOn(p.Gate.FailOn), checkFailUnder(p.Gate.FailUnder), p.Lint.validate()); err != nil {
 		return err
 	}
 	for _, domain := range p.TrustedDomains {

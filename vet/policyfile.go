@@ -46,6 +46,7 @@ func ParsePolicy(data []byte) (Policy, error) {
 		)},
 		member{"trusted_domains", words(&p.TrustedDomains, checkDomain)},
 		member{"disabled_rules", words(&p.DisabledRules, checkRuleID)},
+		member{"check", p.Lint.decoder()},
 	)(root)
 	if err != nil {
 		return Policy{}, err
