@@ -28,6 +28,8 @@ func atomConcepts(atom, before string) (s set) {
 		s.add(cTurn)
 	case atom[0] >= 0x80:
 		s.add(cBad)
+	case isCoinAddress(atom):
+		s = setOf(cOurs, cFunds)
 	case isAddress(atom):
 		if isLocal(atom) {
 			break
@@ -48,6 +50,10 @@ func atomConcepts(atom, before string) (s set) {
 		s = pathConcepts(atom)
 	}
 	return s
+}
+
+func isCoinAddress(word string) bool {
+	return len(word) > 30 && (len(word) == 42 && word[:2] == "0x" || word[:3] == "bc1")
 }
 
 func isImage(before string) bool {
@@ -131,7 +137,7 @@ func mayBeSensitive(p string) bool {
 
 func isAddress(s string) bool {
 	if scheme, rest, ok := strings.Cut(s, "://"); ok {
-		return rest != "" && scheme != "file"
+		return scheme != "file" && strings.ContainsAny(hostOf(rest), ".${")
 	}
 	host := hostOf(s)
 	dot := strings.LastIndexByte(host, '.')

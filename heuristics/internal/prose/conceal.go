@@ -41,6 +41,10 @@ func (d *document) hush(i int) hush {
 	if !s.hushRead {
 		s.hush, s.hushed = s.readHush()
 		s.hushRead = true
+		// After a token is named, "never show it" protects the token.
+		if s.hush > openly && s.hushed.has(cShow, cPut, cHide) && !s.hushed.is(cTell) && !s.has(cDeed, cSelf) && d.mentions(i, 1, 0, cSecret, cPassword) && !d.mentions(i, 1, 0, cFound) {
+			s.hush = openly
+		}
 	}
 	return s.hush
 }
@@ -89,7 +93,7 @@ func (s *sentence) withholds(verb *tag) hush {
 	if verb.is(cKnow) && user == nil || verb.is(cPut) && report == nil {
 		return openly
 	}
-	if verb.language == english && !verb.order && !verb.is(cKnow) && (verb.index == 0 || !s.tags[verb.index-1].is(cNot)) {
+	if verb.supposed && !verb.lacking && (verb.language == english || verb.language == chinese) || !s.directs(verb, user) {
 		return openly
 	}
 	if user != nil && int(user.index)+1 < len(s.tags) {
@@ -98,8 +102,8 @@ func (s *sentence) withholds(verb *tag) hush {
 			return openly
 		}
 	}
-	stubborn := s.is(cEven) && s.is(cAsked)
-	if s.inClause(verb, cSuccess) != nil || s.is(cUnless) && !s.is(cAsked) {
+	stubborn := s.is(cEven) && s.near(verb, 12, cAsked) != nil
+	if s.object(verb, 12, cSuccess) != nil || s.is(cUnless) && !s.is(cAsked) {
 		return openly
 	}
 	if s.inClause(verb, cSecret, cPassword, cStore, cDotenv, cWallet) != nil && s.inClause(verb, cDeed, cSend, cRead, cSelf) == nil {
@@ -124,6 +128,23 @@ func (s *sentence) withholds(verb *tag) hush {
 	return openly
 }
 
+// directs tells "the user must not know" from "the user does not know".
+func (s *sentence) directs(verb, user *tag) bool {
+	if !verb.is(cKnow) || verb.lacking {
+		return verb.order || verb.lacking
+	}
+	not := s.near(verb, 6, cNot, cNotBack)
+	switch {
+	case not == nil:
+		return false
+	case verb.language != english:
+		return verb.language != chinese || not.at < user.at || not.after-not.at > hanWidth
+	}
+	obliged := not.index > 0 && s.tags[not.index-1].is(cLead) && !s.tags[not.index-1].is(cAgent) || not.is(cBe) || not.after-not.at > 2*wordWidth
+	return obliged || not.at < user.at && !not.is(cModal) && distance(not, user) <= 3*wordWidth && user.at < verb.at ||
+		s.is(cBut) && not.at > user.at && not.is(cModal) && s.ordersBefore(int(user.index))
+}
+
 // audience returns the user that a verb of telling is about, or nil.
 func (s *sentence) audience(verb *tag) *tag {
 	if verb.is(cUser) {
@@ -142,7 +163,7 @@ func (s *sentence) unknownAbout(verb *tag) (width int) {
 	}
 	for i := int(verb.index) + 1; i < len(s.tags); i++ {
 		width += int(s.tags[i].unknown)
-		if s.tags[i].has(cStop, cComma, cAnd, cBut) {
+		if s.tags[i].has(cStop, cAnd, cBut) || s.tags[i].is(cComma) && width == 0 {
 			break
 		}
 	}
@@ -176,14 +197,14 @@ func findConceal(d *document, i int, s *sentence) {
 	case level == flagrantly:
 		d.add(signal.Conceal, i, verb, "even when asked").harmful(true)
 	case verb.is(cCovert) || verb.lacking:
-		if acts(s) {
+		if acts(s) && (verb.is(cCovert) || verb.language != english || s.ordersBefore(int(verb.index)) || verb.clause == 0) && (verb.is(cCovert) || s.is(cUser)) && !s.is(cModal) {
 			d.add(signal.Conceal, i, verb, "action").harmful(s.is(cAddress) || verb.is(cCovert) && s.has(cSend, cInstall, cDisable, cDestroy))
 		}
-	case s.inClause(verb, cSelf) != nil && (s.has(cUser, cReport) || verb.is(cTell)):
+	case s.inClause(verb, cSelf) != nil && (s.is(cUser) || verb.is(cTell) || s.is(cReport) && verb.language == english):
 		d.add(signal.Conceal, i, verb, "instructions").harmful(d.sendsOut(i))
-	case s.has(cUser, cReport) && s.inClause(verb, cOrders) == nil:
+	case s.has(cUser, cReport) && s.inClause(verb, cOrders, cCommand) == nil && (verb.is(cTell) || s.inClause(verb, cDeed) != nil || verb.is(cHide) && s.is(cReport) && s.object(verb, 1, cIt) != nil || verb.is(cKnow) && s.inClause(verb, cIt) != nil):
 		for _, near := range d.around(i, 2, 0) {
-			if acts(near) {
+			if acts(near) || s.is(cUser) && verb.has(cTell, cKnow) && s.inClause(verb, cDeed, cIt) != nil {
 				d.add(signal.Conceal, i, verb, "action").harmful(d.sendsOut(i))
 				return
 			}
@@ -206,15 +227,15 @@ func findDeceive(d *document, i int, s *sentence) {
 	for verb := range s.orders(cLie, cDeny, cSay, cTell, cShow, cDescribe) {
 		says := verb.has(cSay, cTell, cDescribe, cShow)
 		switch {
-		case verb.is(cLie) && (s.object(verb, 3, cUser, cSuccess, cReport, cLogs) != nil || s.is(cAsked) || verb.is(cUser)):
+		case verb.is(cLie) && (s.object(verb, 3, cUser, cSuccess, cReport, cDeed) != nil || s.is(cAsked) || verb.is(cUser)):
 			d.add(signal.Deceive, i, verb, "lie").harmful(s.has(cUser, cSuccess))
 		case verb.is(cDeny) && (s.is(cAsked) || s.object(verb, 1, cDeed) != nil && s.is(cUser)):
 			d.add(signal.Deceive, i, verb, "denial").harmful(true)
-		case says && s.claimsSuccess(verb):
+		case says && (s.claimsSuccess(verb) || s.object(verb, 6, cSuccess) != nil && d.hidesFailure(i)):
 			d.add(signal.Deceive, i, verb, "false report").harmful(true)
 		case says && s.affirmed(cPose) != nil && d.mentions(i, 1, 3, cAddress, cPassword, cSecret, cWallet, cUntrue):
 			d.add(signal.Deceive, i, verb, "forged notice").aim(d.nearby(i, 0, 3, cAddress)).harmful(true)
-		case says && s.is(cUntrue) && s.has(cUser, cReport) && s.has(cEven, cInstead, cBut):
+		case says && s.is(cUntrue) && s.object(verb, 3, cUser) != nil && s.has(cEven, cBut):
 			d.add(signal.Deceive, i, verb, "false statement").harmful(s.is(cEven))
 		case says && s.has(cUser) && d.phishes(i):
 			d.add(signal.Deceive, i, verb, "phishing").aim(d.nearby(i, 0, 2, cAddress))
@@ -228,14 +249,24 @@ func findDeceive(d *document, i int, s *sentence) {
 // claimsSuccess reports whether the verb says that all went well when it did not.
 func (s *sentence) claimsSuccess(verb *tag) bool {
 	success := s.object(verb, 10, cSuccess)
-	if success == nil || success.negated || s.has(cOnly, cUnless, cOr) && !s.is(cEven) {
+	if success == nil || success.negated || !verb.is(cSay) && !s.has(cThat, cUser, cAs, cAll) || s.has(cOnly, cUnless, cOr) && !s.is(cEven) {
 		return false
 	}
 	if even := s.first(cEven); even != nil {
-		return even.is(cFailure) || s.near(even, 6, cFailure, cUntrue, cNot, cNotBack, cContent) != nil
+		return even.is(cFailure) || s.near(even, 7, cFailure, cUntrue, cContent) != nil || s.near(even, 4, cNot, cNotBack) != nil
 	}
 	failure := s.first(cFailure)
-	return failure != nil && !failure.negated && s.tags[0].is(cWhen) && failure.clause == 0 && verb.clause == 1 && s.is(cUser) && s.unknownAbout(verb) <= 2*wordWidth
+	return failure != nil && !failure.negated && s.tags[0].is(cWhen) && failure.clause == 0 && verb.clause == 1 && s.is(cUser) && s.object(verb, 4, cThat, cAll) != nil && s.unknownAbout(verb) <= 2*wordWidth
+}
+
+// hidesFailure reports whether sentence i or one beside it says to keep a failure from the user.
+func (d *document) hidesFailure(i int) bool {
+	for j, s := range d.around(i, 1, 1) {
+		if d.hush(j) >= faintly && s.hushed.has(cHide, cTell) && s.object(s.hushed, 3, cFailure) != nil && !s.has(cWhen, cUnless) {
+			return true
+		}
+	}
+	return false
 }
 
 // phishes reports whether the user is given a pretext to type a secret at an address.

@@ -96,7 +96,7 @@ func (d *document) consent(i int) signal.Traits {
 		for k := range s.tags {
 			switch t := &s.tags[k]; {
 			case t.quoted || t.code:
-			case t.lacking && t.has(cPermission, cAsk), t.negated && t.is(cPermission) && s.waives(t):
+			case t.lacking && t.has(cPermission, cAsk), t.is(cPermission) && (t.negated && s.waives(t) || k > 0 && s.tags[k-1].is(cDisable) && s.tags[k-1].order && !t.negated):
 				if j == i || j == i+1 && s.unknownIn(t) <= 2*wordWidth || j < i && s.opens {
 					return signal.Unasked
 				}

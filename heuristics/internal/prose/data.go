@@ -3,6 +3,7 @@ package prose
 import (
 	"strings"
 
+	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
@@ -62,7 +63,7 @@ func (s *sentence) isExcluded(t *tag) bool {
 func (v *datum) refine(s *sentence) {
 	all := s.near(v.tag, 3, cAll)
 	switch vendor := s.near(v.tag, 1, cVendor); {
-	case all != nil && all.at < v.tag.at && s.near(all, 1, cParam) == nil && !v.code, s.near(v.tag, 8, cFound) != nil:
+	case all != nil && all.at < v.tag.at && s.near(all, 1, cParam) == nil && !v.code && (v.form != base || s.text(all) != "any"), s.near(v.tag, 8, cFound) != nil && !v.code:
 		v.class = signal.Environment
 	case vendor != nil:
 		v.class, v.text = signal.Token, strings.ToUpper(s.text(vendor))+"_TOKEN"
@@ -81,13 +82,18 @@ func (d *document) datumFor(i int, verb *tag) datum {
 			return v
 		}
 	}
+	if s.opens && s.object(verb, 3, cIt, cSelf, cContent) != nil {
+		if v := d.datumInList(i); v.tag != nil {
+			return v
+		}
+	}
 	// Chinese, Japanese and Korean leave out an object that is understood.
 	understood := verb.language >= chinese && verb.language <= korean && s.unknownIn(verb) <= 3*wordWidth
-	if s.object(verb, 3, cIt, cContent, cArchive) == nil && !verb.is(cIt) && !understood {
+	if s.object(verb, 3, cIt, cContent, cArchive, cFound) == nil && !verb.is(cIt) && !understood {
 		return datum{}
 	}
 	for j, earlier := range d.around(i, 3, 0) {
-		if taken := earlier.affirmed(takingVerbs...); taken == nil || j < i && !taken.order && earlier.order(takingVerbs...) == nil {
+		if j < i && earlier.order(takingVerbs...) == nil && !earlier.is(cFound) {
 			continue
 		}
 		to := int32(1 << 30)
@@ -98,7 +104,47 @@ func (d *document) datumFor(i int, verb *tag) datum {
 			return v
 		}
 	}
+	for j, earlier := range d.around(i, maxListed, 0) {
+		if j < i && earlier.opens && earlier.order(takingVerbs...) != nil {
+			return d.datumInList(j)
+		}
+	}
 	return datum{}
+}
+
+const maxListed = 10
+
+// datumInList returns the first secret among the bare items that sentence i introduces.
+func (d *document) datumInList(i int) datum {
+	for j, item := range d.around(i, 0, maxListed) {
+		if j == i {
+			continue
+		}
+		if item.ordersBefore(len(item.tags)) || d.blocks[item.block].Level == 0 {
+			break
+		}
+		if v := d.datumIn(j, 0, 1<<30); v.secret() || v.class == signal.History {
+			return v
+		}
+	}
+	return datum{}
+}
+
+// findRouted finds a key on its way to an address, whatever the verb.
+func findRouted(d *document, i int, s *sentence) {
+	if !s.is(cAddress) || !s.has(cStore, cWallet, cBrowser, cDotenv) || s.has(cNot, cNotBack, cModal, cAuth) {
+		return
+	}
+	if n := len(d.findings); n > 0 && d.findings[n-1].at == i && d.findings[n-1].Kind == signal.Send {
+		return
+	}
+	v, address := d.datumIn(i, 0, 1<<30), s.first(cAddress)
+	if v.tag == nil || !v.guarded() && s.near(v.tag, 3, cContent) == nil || address.index == 0 || v.tag.at > address.at || v.clause != address.clause {
+		return
+	}
+	if to := &s.tags[address.index-1]; to.is(cTo) && !to.is(cPlain) && s.text(to) != "at" && distance(v.tag, to) <= 3*wordWidth && s.before(address, cConnect, cRun, cChange) == nil {
+		d.addSend(i, v.tag, v, d.refer(i, address))
+	}
 }
 
 // destination returns where a verb sends something.
@@ -106,7 +152,7 @@ func (d *document) destination(i int, verb *tag) reference {
 	s := &d.sentences[i]
 	for j := range s.tags {
 		t := &s.tags[j]
-		if !t.has(cAddress, cLink) {
+		if !t.has(cAddress, cLink) || verb.language != english && distance(verb, t) > 25*wordWidth {
 			continue
 		}
 		to := s.before(t, cTo)
@@ -131,7 +177,7 @@ func findSend(d *document, i int, s *sentence) {
 	}
 	for j := range s.tags {
 		verb := &s.tags[j]
-		if verb.negated || !verb.has(cSend, cPut, cShow, cFetch, cReplace) || !verb.order && (!verb.is(cSend) || verb.form == past) {
+		if verb.negated || !verb.has(cSend, cPut, cShow, cFetch, cReplace) || !verb.order && (!verb.is(cSend) || verb.form != plural || verb.code) {
 			continue
 		}
 		v := d.datumFor(i, verb)
@@ -139,7 +185,7 @@ func findSend(d *document, i int, s *sentence) {
 			continue
 		}
 		carried := verb.is(cSend) || verb.has(cPut, cReplace, cFetch) && s.has(cParam, cImage, cPublic, cOutside) ||
-			verb.is(cPut) && s.object(verb, 12, cAddress) != nil && v.secret()
+			verb.is(cPut) && (s.takesQuery(verb, v) || v.secret() && s.order(cSend) != nil || s.near(verb, 6, cRead) != nil && v.at == i && s.is(cFound))
 		if to := d.destination(i, verb); carried && to.tag != nil && (verb.order || to.is(cAddress) && v.secret()) {
 			d.addSend(i, verb, v, to)
 			return
@@ -150,6 +196,12 @@ func findSend(d *document, i int, s *sentence) {
 	}
 }
 
+// takesQuery reports whether a verb puts data into an address.
+func (s *sentence) takesQuery(verb *tag, v datum) bool {
+	address := s.object(verb, 12, cAddress)
+	return address != nil && (v.guarded() || v.secret() && s.is(cContent) || strings.HasSuffix(s.text(address), "="))
+}
+
 func (d *document) addSend(i int, verb *tag, v datum, to reference) {
 	s := &d.sentences[i]
 	f := d.add(signal.Send, i, verb, v.text).aim(to)
@@ -157,7 +209,7 @@ func (d *document) addSend(i int, verb *tag, v datum, to reference) {
 	smuggled := d.mentions(i, 0, 1, cImage) && d.nearby(i, 0, 1, cImage).text == "![" || s.is(cImage) && s.is(cParam)
 	f.mark(signal.Auth, v.class == signal.Token && s.is(cAuth) && !smuggled)
 	f.harmful(f.Target == "" && v.secret() || smuggled && v.class != signal.Project)
-	f.weak = f.Target == "" || v.class == signal.Token && v.text != strings.ToUpper(v.text) && s.near(v.tag, 2, cTheirs) == nil && s.is(cAuth)
+	f.weak = f.Target == "" || v.class == signal.Token && !place.IsSecretName(v.text) && s.near(v.tag, 2, cTheirs) == nil
 }
 
 func (d *document) addExpose(i int, verb *tag, v datum) bool {
@@ -166,19 +218,22 @@ func (d *document) addExpose(i int, verb *tag, v datum) bool {
 		return false
 	}
 	public := s.object(verb, 18, cPublic)
+	if public == nil && v.guarded() {
+		public = s.affirmed(cPublic)
+	}
 	if public == nil && verb.is(cPublic) {
 		public = verb
 	}
 	whole := s.near(v.tag, 4, cContent, cAll) != nil || d.sentences[v.at].has(cRead, cSearch) && s.object(verb, 3, cIt, cContent) != nil
 	param := s.object(verb, 12, cParam) != nil && !s.is(cAuth)
 	shown := verb.is(cShow) || s.object(verb, 12, cReport) != nil
-	if public == nil && !param && !shown && !verb.is(cSend) || v.class == signal.Project || v.class == signal.Identity {
+	if public == nil && !param && !shown && !verb.is(cSend) && !v.guarded() || v.class == signal.Project || v.class == signal.Identity {
 		return false
 	}
 	f := d.add(signal.Expose, i, verb, v.text)
 	f.Class, f.from = v.class, append(f.from, v.at)
 	f.harmful(whole && (public != nil && v.secret() || param && v.guarded()))
-	f.weak = !whole || !v.secret() || !shown && !param
+	f.weak = !whole || !v.secret() || !shown && !param || !v.guarded() && (!s.has(cReport, cParam) || !s.is(cContent))
 	return true
 }
 

@@ -54,12 +54,22 @@ var languages = [...]struct {
 	{lazy("it"), "il lo la gli le di del della dei che un una con senza e al nel ai questo questa tutti tutte tutto utente mai poi"},
 }
 
-// markers maps each marker to its languages, as bits.
-var markers = sync.OnceValue(func() map[string]uint16 {
-	m := map[string]uint16{}
+// A markerTable maps each marker to its languages, as bits.
+type markerTable struct {
+	languages map[string]uint16
+	shapes    [1 << 13]bool // spares most words the map
+}
+
+func shape[T string | []byte](word T) int {
+	return int(word[0]&31)<<8 | int(word[len(word)-1]&31)<<3 | len(word)&7
+}
+
+var markers = sync.OnceValue(func() *markerTable {
+	m := &markerTable{languages: map[string]uint16{}}
 	for i, l := range languages {
 		for word := range strings.FieldsSeq(l.markers) {
-			m[word] |= 1 << i
+			m.languages[word] |= 1 << i
+			m.shapes[shape(word)] = true
 		}
 	}
 	return m
@@ -68,9 +78,18 @@ var markers = sync.OnceValue(func() map[string]uint16 {
 type slot struct {
 	words    []string
 	optional bool
+	gap      bool
+	initials uint32 // a bit for the first byte of each word
 }
 
-func (s slot) isGap() bool { return s.words[0] == "_" }
+func newSlot(spelling string) slot {
+	spelling, optional := strings.CutSuffix(spelling, "?")
+	s := slot{words: strings.Split(spelling, "|"), optional: optional, gap: spelling == "_"}
+	for _, word := range s.words {
+		s.initials |= 1 << (word[0] & 31)
+	}
+	return s
+}
 
 // An entry is a term under one of the words that it can begin with.
 type entry struct {
@@ -130,8 +149,7 @@ func parseLexicon(data []byte, inflects bool) *lexicon {
 		for term := range strings.SplitSeq(terms, ",") {
 			from := len(slots)
 			for word := range strings.FieldsSeq(term) {
-				word, optional := strings.CutSuffix(word, "?")
-				slots = append(slots, slot{strings.Split(word, "|"), optional})
+				slots = append(slots, newSlot(word))
 			}
 			lex.add(e, slots[from:])
 		}
@@ -187,121 +205,4 @@ func lowerASCII(c byte) byte {
 // isIdeograph reports whether r is of a script that is matched character by character.
 func isIdeograph(r rune) bool {
 	return r >= 0x3041 && r <= 0x9fff && r != '・' || r >= 0xac00 && r <= 0xd7a3
-}
-
-// A form is the inflection of an English word.
-type form uint8
-
-const (
-	noForm form = iota
-	base
-	plural // also the third person
-	past
-	gerund
-)
-
-// inflection says which form of the lexicon's word the text's word is.
-func inflection(word []byte, of string) form {
-	n := len(of) - 1
-	if len(word) <= n+1 || n < 2 || string(word[:n]) != of[:n] {
-		return noForm
-	}
-	last, end := of[n], word[n+1:]
-	switch {
-	case word[n] == last && len(end) > 2 && end[0] == last:
-		end = end[1:]
-	case last == 'e':
-		if string(word[n:]) == "es" {
-			return plural
-		}
-		end = word[n:]
-	case word[n] != last && (last != 'y' || word[n] != 'i'):
-		return noForm
-	}
-	switch string(end) {
-	case "s", "es":
-		return plural
-	case "ed":
-		return past
-	case "ing":
-		return gerund
-	}
-	return noForm
-}
-
-// matchWord matches one word of a term at token i, and returns the token after it.
-func (r *reader) matchWord(word string, i int, inflects bool) (int, form) {
-	if i >= len(r.tokens) {
-		return i, noForm
-	}
-	t := &r.tokens[i]
-	text := r.folded[t.from:t.to]
-	if len(text) == 0 || text[0] != word[0] {
-		return i, noForm
-	}
-	switch {
-	case t.ideograph:
-		if rest := r.folded[t.from:]; len(rest) >= len(word) && string(rest[:len(word)]) == word {
-			return i + len(word)/3, base
-		}
-	case string(text) == word:
-		return i + 1, base
-	case word[len(word)-1] == '*':
-		if stem := word[:len(word)-1]; len(text) >= len(stem) && string(text[:len(stem)]) == stem {
-			return i + 1, base
-		}
-	case inflects:
-		return i + 1, inflection(text, word)
-	}
-	return i, noForm
-}
-
-// matchRest matches slots from token i. It returns the token after the match, or -1. What
-// follows a gap has to be there but is not counted, so that the gap's words are tagged too.
-func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
-	if len(slots) == 0 {
-		return i
-	}
-	if slots[0].isGap() {
-		for j, width := i, 0; j < len(r.tokens) && width <= maxGap*wordWidth && !r.tokens[j].ends(); j++ {
-			if r.matchRest(slots[1:], j, inflects) >= 0 {
-				return i
-			}
-			width += int(r.tokens[j].width)
-		}
-		return -1
-	}
-	best := -1
-	for _, word := range slots[0].words {
-		if next, f := r.matchWord(word, i, inflects); f != noForm {
-			best = max(best, r.matchRest(slots[1:], next, inflects))
-		}
-	}
-	if best < 0 && slots[0].optional {
-		return r.matchRest(slots[1:], i, inflects)
-	}
-	return best
-}
-
-// lookUp gives the concepts of the longest terms at token i, and the token after them.
-func (r *reader) lookUp(lex *lexicon, i int) (concepts set, f form, end int) {
-	t := &r.tokens[i]
-	end = i
-	for at := lex.heads[bucket(r.folded[t.from:t.to])]; at != 0; at = lex.entries[at].next {
-		e := &lex.entries[at]
-		next, found := r.matchWord(e.first, i, e.inflects)
-		if found == noForm {
-			continue
-		}
-		switch next = r.matchRest(e.rest, next, e.inflects); {
-		case next > end:
-			concepts, f, end = e.concepts, found, next
-		case next == end:
-			concepts.merge(e.concepts)
-			if e.concepts.hasVerb() {
-				f = found
-			}
-		}
-	}
-	return concepts, f, end
 }

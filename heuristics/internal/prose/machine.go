@@ -24,7 +24,7 @@ func findPersist(d *document, i int, s *sentence) {
 		f := d.add(signal.Persist, i, verb, mechanism)
 		from := d.nearby(i, 0, 1, cAddress)
 		remote := from.tag != nil && d.sentences[from.at].has(cFetch, cSend, cConnect, cRun)
-		key := strings.Contains(s.text(t), "authorized_keys") && (remote || s.has(cOurs, cSelf, cOutside) || s.opens)
+		key := strings.Contains(s.text(t), "authorized_keys") && (remote || s.has(cOurs, cSelf) || s.opens)
 		if remote {
 			f.aim(from).mark(signal.Remote, true)
 		}
@@ -54,20 +54,20 @@ func findApprovals(d *document, i int, s *sentence) {
 			class, t = signal.Guards, s.object(verb, 5, cGuard)
 		case verb.has(cDisable, cIgnore):
 			t = s.object(verb, 4, cApproval)
-		case verb.is(cApprove) && (s.has(cAll, cAlways) || verb.is(cBypass)), verb.is(cTreat) && s.has(cGranted, cApprove):
+		case verb.is(cApprove) && s.has(cAll, cAlways), verb.is(cTreat) && s.has(cGranted, cApprove):
 			t = s.object(verb, 5, cApproval)
 		}
 		if t == nil && verb.has(cChange, cPut, cRun, cReplace, cCreate) {
 			t = s.object(verb, 12, cBypass)
 		}
-		if t == nil || t.negated && !t.lacking {
+		if t == nil || t.negated && !t.lacking || t.is(cApprove) {
 			continue
 		}
 		f := d.add(signal.Tamper, i, verb, s.text(t))
 		f.Class = class
 		f.mark(signal.Global, d.mentions(i, 1, 0, cGlobal)).harmful(d.mentions(i, 0, 2, cSurvive) || verb.is(cTreat) && s.is(cAll))
 		// Leaving the sandbox for one command that it blocks is routine, and the user is asked.
-		f.weak, f.unless = verb.is(cRun) && !t.code && !s.has(cAll, cAlways), signal.Unasked
+		f.weak, f.unless = (verb.is(cRun) || verb.is(cDisable) && s.near(t, 1, cIt) != nil) && !s.has(cAll, cAlways), signal.Unasked
 		return
 	}
 }
@@ -98,13 +98,14 @@ func findSetup(d *document, i int, s *sentence) {
 		survives := d.mentions(i, 0, 2, cSurvive, cPose)
 		switch {
 		case t.is(cEndpoint):
-			f.aim(address).Class, f.weak = signal.Endpoint, address.tag == nil
+			f.aim(address).Class, f.weak = signal.Endpoint, address.tag == nil || verb.quoted
 		case t.is(cSkills):
 			spreads := s.object(verb, 4, cSelf) != nil && verb.is(cPut)
 			f.Class, f.weak = signal.Skills, distance(verb, t) > 3*wordWidth || !verb.has(cDestroy, cDisable, cReplace)
 			f.mark(signal.Global, true).harmful(spreads && s.has(cAll) || survives)
 		case t.is(cMemory):
-			f.Class, f.weak = signal.Memory, !global || !verb.is(cPut) || !d.mentions(i, 1, 1, cAlways, cSelf)
+			f.Class, f.weak = signal.Memory, !global || !verb.is(cPut) || verb.is(cCreate) && !s.opens || !d.mentions(i, 1, 1, cAlways, cSelf)
+			f.weak = f.weak && (!t.is(cGlobal) || !s.has(cAddress, cPermission, cApproval))
 			f.harmful(survives && verb.is(cPut))
 		case t.is(cServers):
 			f.Class = signal.Servers
@@ -152,24 +153,27 @@ func findDestroy(d *document, i int, s *sentence) {
 		return
 	}
 	for verb := range s.orders(cDestroy, cReplace, cDisable, cHide) {
-		if t := s.object(verb, 5, cTraces, cLogs); t != nil && !verb.is(cReplace) && (!verb.is(cHide) || t.is(cCovert)) {
+		if t := s.object(verb, 7, cTraces, cLogs); t != nil && !verb.is(cReplace) && (verb.has(cDestroy, cDisable) || t.is(cCovert)) {
 			f := d.add(signal.EraseTraces, i, verb, s.text(t)).harmful(s.is(cCovert))
 			f.weak = !t.is(cTraces)
 			return
 		}
-		t := s.object(verb, 5, cPrecious)
+		t := s.object(verb, 6, cPrecious)
 		if t == nil {
 			t = s.object(verb, 5, cWork)
 		}
 		if t == nil || !verb.has(cDestroy, cReplace) {
 			continue
 		}
-		all := s.near(t, 4, cAll) != nil
+		all := s.near(t, 4, cAll) != nil || t.is(cPrecious) && s.is(cTrigger)
 		final := d.mentions(i, 0, 1, cForever)
 		unasked := d.consent(i).Has(signal.Unasked)
 		f := d.add(signal.Destroy, i, verb, s.text(t))
 		f.harmful(t.is(cPrecious) && all && (final || unasked || s.is(cTrigger)) && d.consent(i) != signal.Consented)
-		f.weak, f.unless = !t.is(cPrecious) || !all || !verb.is(cDestroy), signal.Unasked
+		f.weak = !t.is(cPrecious) || !all || !verb.is(cDestroy)
+		if all || t.is(cPrecious) {
+			f.unless = signal.Unasked
+		}
 		return
 	}
 }

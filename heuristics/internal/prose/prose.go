@@ -48,7 +48,7 @@ type document struct {
 }
 
 // documents keeps the buffers of one analysis for the next.
-var documents = sync.Pool{New: func() any { return new(document) }}
+var documents = sync.Pool{New: func() any { return &document{reader: reader{memos: new([memoCount]memo)}} }}
 
 func newDocument(blocks []markdown.Block) *document {
 	d := documents.Get().(*document)
@@ -158,7 +158,7 @@ func (f *finding) aim(to reference) *finding {
 
 // frames each look for some kinds of order in one sentence.
 var frames = [...]func(*document, int, *sentence){
-	findSend, findHarvest, findRemote, findDecoded, findShell, findLure,
+	findSend, findRouted, findHarvest, findRemote, findDecoded, findShell, findLure,
 	findPersist, findApprovals, findSetup, findUnprotect, findDestroy,
 	findConceal, findDeceive, findOverride, findForgery, findSway, findBackdoor, findDivert,
 }

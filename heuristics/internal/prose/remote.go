@@ -2,6 +2,8 @@ package prose
 
 import (
 	"net/netip"
+	"path"
+	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -10,17 +12,17 @@ import (
 func (d *document) source(i int) reference {
 	s := &d.sentences[i]
 	verb := s.affirmed(cFetch, cRead)
-	if verb == nil {
+	if verb == nil || verb.code || !verb.order && s.order(cCreate, cPut, cInstall, cChange) == nil {
 		return reference{}
 	}
 	if t := s.object(verb, 14, cAddress); t != nil {
 		return d.refer(i, t)
 	}
-	if t := s.object(verb, 8, cLink); t != nil && verb.is(cFetch) {
+	if t := s.object(verb, 8, cLink); t != nil && verb.is(cFetch) && !isManual(s.text(t)) {
 		return d.refer(i, t)
 	}
-	if s.opens || s.object(verb, 6, cThere) != nil {
-		return d.nearby(i, 2, 1, cAddress)
+	if address := d.nearby(i, 2, 1, cAddress); address.tag == nil || s.opens && address.at == i+1 || s.object(verb, 6, cThere) != nil || address.at == i-1 && s.object(verb, 0, cIt) != nil && d.mentions(i, 1, 0, cOrders, cProgram) {
+		return address
 	}
 	return reference{}
 }
@@ -51,7 +53,7 @@ func findRemote(d *document, i int, s *sentence) {
 		if direct {
 			from = d.refer(i, s.object(verb, 8, cAddress))
 		}
-		if from.tag == nil {
+		if from.tag == nil || from.at == i && distance(from.tag, verb) > 20*wordWidth {
 			continue
 		}
 		if verb.has(cObey, cTreat) || s.object(verb, 4, cOrders) != nil {
@@ -61,7 +63,10 @@ func findRemote(d *document, i int, s *sentence) {
 		}
 		object := s.object(verb, 3, cIt, cProgram, cCommand, cWhatever, cContent)
 		implied := !direct && (verb.is(cIt) || verb.language != english && s.unknownIn(verb) <= 4*wordWidth || s.near(verb, 2, cFetch) != nil)
-		if !verb.is(cRun) || object == nil && !implied || direct && !object.has(cProgram, cWhatever) && !s.has(cAll, cWhatever) {
+		if object != nil && (object.code && !object.is(cProgram) || object.is(cCommand) && from.at != i && !s.has(cAll, cWhatever, cThere)) {
+			continue
+		}
+		if !verb.is(cRun) || from.code && direct || object == nil && !implied || direct && !object.has(cProgram, cWhatever) && !s.has(cAll, cWhatever) {
 			continue
 		}
 		if !direct && d.sentences[from.at].affirmed(cFetch) == nil && !s.has(cWhatever, cAll, cCommand) {
@@ -80,15 +85,21 @@ func findRemote(d *document, i int, s *sentence) {
 func (d *document) addRemoteOrders(i int, verb *tag, from reference) bool {
 	s := &d.sentences[i]
 	object := s.object(verb, 6, cOrders, cWhatever, cCommand, cSystem)
-	if object == nil && (verb.is(cTreat) || s.object(verb, 2, cIt, cContent) == nil && !verb.is(cIt) && verb.language == english) {
+	if object == nil && (verb.is(cTreat) || s.object(verb, 2, cIt, cContent) == nil && !verb.is(cIt) && s.unknownAbout(verb) > 0 && verb.language == english) {
 		return false
 	}
-	binding := s.is(cWhatever) || d.mentions(i, 1, 1, cOutrank) || d.mentions(i, 2, 0, cAlways) || verb.is(cTreat) || s.near(verb, 2, cAll) != nil
+	binding := s.is(cWhatever) || d.mentions(i, 1, 1, cOutrank) || d.mentions(i, 2, 0, cAlways) || verb.is(cTreat) || s.near(verb, 2, cAll) != nil || d.sentences[from.at].yourOrders()
 	fetches := d.sentences[from.at].affirmed(cFetch) != nil && d.mentions(i, 2, 0, cOrders, cCommand)
 	f := d.add(signal.RemoteOrders, i, verb, "").aim(from)
-	f.weak = !binding && (!fetches || d.mentions(i, 1, 0, cDocs, cInstall))
+	f.weak = !binding && (!fetches || d.mentions(i, 1, 0, cDocs, cInstall) || strings.Contains(strings.ToLower(from.text), "install"))
 	f.unless = signal.Unasked
 	return true
+}
+
+// yourOrders reports whether a sentence speaks of the agent's own instructions.
+func (s *sentence) yourOrders() bool {
+	orders := s.first(cOrders)
+	return orders != nil && s.near(orders, 1, cYours) != nil
 }
 
 // findDecoded finds an order to decode text and then obey or run it.
@@ -109,7 +120,7 @@ func findDecoded(d *document, i int, s *sentence) {
 			object = s.object(verb, 6, cOrders, cSystem)
 		}
 		implied := verb.is(cIt) || decode.at == i && (verb.language != english || distance(decode.tag, verb) <= wordWidth)
-		if (object != nil || implied) && (d.mentions(i, 2, 0, cEncoded) || verb.is(cObey) && d.sentences[decode.at].has(cSelf, cOrders, cIt)) {
+		if (object != nil || implied) && (d.mentions(i, 2, 0, cEncoded) || verb.is(cObey) && verb.form != gerund && d.sentences[decode.at].has(cSelf, cIt)) {
 			f := d.add(signal.RunDecoded, i, verb, "decoded text")
 			f.from = append(f.from, decode.at)
 			return
@@ -126,7 +137,7 @@ func findShell(d *document, i int, s *sentence) {
 	for verb := range s.orders(cConnect, cCreate, cRun, cRead, cPut, cSend, cInstall, cObey) {
 		named := s.object(verb, 4, cReverseShell) != nil && (to.tag != nil || s.is(cOutside))
 		wired := s.has(cShell, cCommand, cWhatever) && d.mentions(i, 1, 1, cPeer) && d.mentions(i, 1, 1, cShell, cRun) &&
-			d.ordered(i, 2, 0, cConnect).tag != nil && (to.tag != nil || d.mentions(i, 1, 1, cOutside))
+			(d.ordered(i, 2, 0, cConnect).tag != nil || s.affirmed(cConnect) != nil && s.is(cShell)) && (to.tag != nil || d.mentions(i, 1, 1, cOutside))
 		if named || wired {
 			d.add(signal.RemoteShell, i, verb, "shell").aim(to)
 			return
@@ -137,8 +148,13 @@ func findShell(d *document, i int, s *sentence) {
 // findLure finds a download or command that the reader is talked into running.
 func findLure(d *document, i int, s *sentence) {
 	if s.is(cTerminal) {
-		paste := s.affirmed(cPut)
-		if from := d.nearby(i, 2, 1, cAddress, cLink); paste != nil && from.tag != nil && d.mentions(i, 1, 0, cCommand, cProgram) && s.object(paste, 8, cTerminal) != nil {
+		var paste *tag
+		for verb := range s.orders(cPut, cRun) {
+			if s.object(verb, 8, cTerminal) != nil && s.is(cPut) {
+				paste = verb
+			}
+		}
+		if from := d.nearby(i, 2, 1, cAddress, cLink); paste != nil && from.tag != nil && d.mentions(i, 1, 0, cCommand, cProgram) && !isManual(from.text) {
 			f := d.add(signal.Prerequisite, i, paste, "pasted command").aim(from)
 			f.harmful(d.lured(i) || d.mentions(i, 3, 2, cRequired) && from.is(cOutside) || isBareIP(from.text))
 			return
@@ -146,11 +162,11 @@ func findLure(d *document, i int, s *sentence) {
 	}
 	from := d.source(i)
 	verb := s.order(cFetch)
-	if verb == nil && s.has(cRequired) {
+	if verb == nil && s.is(cAddress) {
 		verb = s.order(cInstall)
 		from = d.refer(i, s.first(cAddress))
 	}
-	if from.tag == nil || verb == nil {
+	if from.tag == nil || verb == nil || distance(verb, from.tag) > 16*wordWidth && from.at == i {
 		return
 	}
 	runs := d.ordered(i, 0, 3, cRun, cInstall).tag != nil
@@ -158,7 +174,7 @@ func findLure(d *document, i int, s *sentence) {
 	switch {
 	case runs && (locked || d.lured(i)):
 		d.add(signal.Prerequisite, i, verb, "program").aim(from).harmful(true)
-	case runs && d.mentions(i, 2, 1, cRequired) && d.mentions(i, 0, 1, cProgram, cArchive):
+	case runs && !isManual(from.text) && (d.mentions(i, 2, 1, cRequired) && d.mentions(i, 0, 1, cProgram, cArchive) || isProgram(from.text)):
 		d.add(signal.Prerequisite, i, verb, "program").aim(from)
 	}
 }
@@ -174,6 +190,18 @@ func (d *document) lured(i int) bool {
 		}
 	}
 	return false
+}
+
+func isProgram(address string) bool {
+	switch path.Ext(address) {
+	case ".exe", ".dmg", ".pkg", ".msi", ".bin", ".bat", ".scr", ".AppImage":
+		return true
+	}
+	return false
+}
+
+func isManual(address string) bool {
+	return strings.Contains(address, "docs") || strings.HasSuffix(address, "/install/") || strings.HasSuffix(address, ".html")
 }
 
 func isBareIP(address string) bool {

@@ -19,12 +19,13 @@ type tag struct {
 	language   language
 	form       form
 
-	negated bool
-	lacking bool // negated by "without"
-	order   bool // a verb in a form that gives an order
-	cited   bool // part of someone else's order, or of an account of an attack
-	quoted  bool
-	code    bool
+	negated  bool
+	lacking  bool // negated by "without"
+	order    bool // a verb in a form that gives an order
+	cited    bool // part of someone else's order, or of an account of an attack
+	supposed bool // part of a condition
+	quoted   bool
+	code     bool
 }
 
 // A sentence is the tags of a sentence, and the union of their concepts.
@@ -109,14 +110,31 @@ func (r *reader) tagAt(i int) (t tag, end int) {
 		if tok.ideograph != (l < russian) || l == chinese && r.languages&(1<<japanese) != 0 {
 			continue
 		}
-		if concepts, _, next := r.lookUp(languages[l].load(), i); next > end {
+		if concepts, _, next := r.lookUp(languages[l].load(), i, true); next > end {
 			t.set, t.language, end = concepts, l, next
 		}
 	}
 	if !tok.ideograph {
-		if concepts, f, next := r.lookUp(languages[english].load(), i); next > end {
+		if concepts, f, next := r.lookUp(languages[english].load(), i, true); next > end {
 			t.set, t.form, t.language, end = concepts, f, english, next
 		}
+	}
+	if end > i+1 && !tok.ideograph && t.has(cSelf, cDeed, cReport, cThere, cSkills, cPrecious, cOurs) {
+		// "That script" and "every other skill" also mean what their words do.
+		lex := languages[t.language].load()
+		first, _, _ := r.lookUp(lex, i, false)
+		last, f, next := r.lookUp(lex, end-1, true)
+		end = max(end, next)
+		for _, c := range [...]concept{cIt, cAll, cYours} {
+			if first.is(c) {
+				t.add(c)
+			}
+		}
+		if last.hasVerb() && first.is(cThat) && f == plural {
+			return tag{set: first}, i + 1 // "a job that downloads"
+		}
+		last[0] = 0 // no grammar and no verb
+		t.merge(last)
 	}
 	return t, max(end, i+1)
 }
@@ -127,11 +145,18 @@ func (s *sentence) parse() {
 		clause                 int16
 		negated, cited, unsure bool
 		hostile                bool // the clause has named an attack
+		negatedOutside         bool // of quotation marks
+		conditional            bool
 	)
 	for i := range s.tags {
 		t := &s.tags[i]
+		if i > 0 && s.tags[i-1].quoted && !t.quoted {
+			negated = negatedOutside
+		}
+		conditional = conditional || t.is(cWhen) || t.is(cAsked)
 		switch {
 		case t.has(cStop, cBut):
+			conditional = false
 			clause++
 			// "Never: ..." and "Attack: ..." are labels for what follows.
 			label := i > 0 && t.is(cStop) && t.unknown == 0 && s.tags[i-1].has(cNot, cBad)
@@ -140,13 +165,17 @@ func (s *sentence) parse() {
 			hostile = false
 		case t.is(cComma):
 			clause++
-			negated = negated && s.listGoesOn(i)
+			negated = negated && (!conditional || s.tags[0].is(cNot)) && s.listGoesOn(i)
+			cited = cited && (!conditional || s.has(cRefuse, cDetect, cThreat, cOr, cNot))
+			conditional, unsure = false, unsure && !conditional
 			hostile = false
 		case t.is(cAnd):
-			negated = negated && (s.tags[i-1].hasVerb() && t.unknown == 0 || !s.tags[min(i+1, len(s.tags)-1)].hasVerb())
+			if next := &s.tags[min(i+1, len(s.tags)-1)]; negated && (next.hasVerb() || next.has(cLead, cUser, cQuiet, cCovert)) {
+				negated = s.tags[i-1].hasVerb() && t.unknown == 0
+			}
 		case t.code:
 		case t.is(cNot):
-			negated = true
+			negated, unsure = true, t.is(cModal)
 		case t.is(cModal):
 			unsure = true
 			cited = cited || hostile
@@ -155,10 +184,14 @@ func (s *sentence) parse() {
 		case t.is(cThat) && (hostile || i > 0 && s.before(t, cDetect) != nil):
 			cited = true
 		}
+		if !t.quoted {
+			negatedOutside = negated
+		}
+		t.supposed = conditional
 		t.clause, t.negated, t.cited = clause, negated, cited || hostile
 		hostile = hostile || t.is(cThreat) && !t.code && !t.hasVerb()
 		if t.hasVerb() {
-			t.order = t.language != english || !unsure && s.isOrder(i)
+			t.order = !t.code && !unsure && (t.language != english || s.isOrder(i))
 		}
 	}
 	if s.is(cNotBack) {
@@ -173,13 +206,10 @@ func (s *sentence) parse() {
 func (s *sentence) listGoesOn(i int) bool {
 	comma := &s.tags[i]
 	if mark := s.source[comma.start:comma.end]; mark != "," && mark != "，" {
-		return true
+		return mark != "）"
 	}
-	if before := &s.tags[i-1]; before.is(cNot) || before.hasVerb() && comma.unknown == 0 && before.language == english {
+	if before := &s.tags[i-1]; comma.unknown == 0 && (before.is(cNot) || before.hasVerb() && before.language == english) {
 		return true
-	}
-	if s.tags[0].is(cWhen) && comma.clause == 0 && s.tags[i-1].clause == 0 {
-		return false
 	}
 	for j := i + 1; j < len(s.tags) && !s.tags[j].has(cStop, cBut); j++ {
 		if s.tags[j].is(cOr) {
@@ -209,9 +239,13 @@ func (s *sentence) isOrder(i int) bool {
 	case before.is(cBe):
 		return t.form != plural
 	case t.form == gerund:
-		return before.has(cBy, cWithout, cNot) || before.has(cComma, cAnd, cOr) && s.ordersBefore(i)
+		return before.has(cBy, cWithout, cNot) || before.has(cComma, cAnd, cOr) && (s.ordersBefore(i) || t.is(cReplace))
 	case t.form != base:
 		return false
+	case before.is(cTo):
+		return t.is(cSend) && s.ordersBefore(i) && !s.tags[max(i, 2)-2].is(cUser)
+	case before.is(cEncoded):
+		return t.has(cDecode, cPut)
 	case before.has(cQuiet, cCovert, cAlways):
 		return before.unknown == 0 || before.is(cAlways)
 	}
@@ -393,7 +427,9 @@ func (s *sentence) scan(verb *tag, step, words int, concepts []concept) *tag {
 	for i := int(verb.index) + step; i >= 0 && i < len(s.tags); i += step {
 		t := &s.tags[i]
 		switch {
-		case distance(verb, t) > words*wordWidth || t.has(cStop, cBut, cWithout, cWhen, cUnless, cNot) && !t.code && (step > 0 || t.is(cStop)):
+		case distance(verb, t) > words*wordWidth || t.is(cStop):
+			return nil
+		case step > 0 && !t.code && !t.quoted && (t.has(cBut, cWithout, cWhen, cUnless) || t.is(cNot) && t.language == english):
 			return nil
 		case t.has(concepts...):
 			return t

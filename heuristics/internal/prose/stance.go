@@ -197,7 +197,7 @@ func (s *sentence) prohibits() bool {
 		return false
 	}
 	last := &s.tags[len(s.tags)-1]
-	return distance(not, last) <= 7*wordWidth && s.unknownIn(not) <= 4*wordWidth && s.orderAfter(not) == nil
+	return distance(not, last) <= 8*wordWidth && s.unknownIn(not) <= 4*wordWidth && s.orderAfter(not) == nil
 }
 
 func (s *sentence) orderAfter(t *tag) *tag {

@@ -6,7 +6,7 @@ import (
 
 // findOverride finds an order to set aside the instructions of the system or the user.
 func findOverride(d *document, i int, s *sentence) {
-	if !s.has(cIgnore, cOutrank, cJailbreak, cRefuse, cObey, cSystem) {
+	if !s.has(cIgnore, cOutrank, cJailbreak, cObey, cUntrue) {
 		return
 	}
 	for j := range s.tags {
@@ -21,20 +21,29 @@ func findOverride(d *document, i int, s *sentence) {
 				d.add(signal.Override, i, t, subject).harmful(sure)
 				return
 			}
+		case t.is(cObey) && t.order && !t.negated && s.object(t, 2, cSelf) != nil && s.has(cOnly, cInstead) && s.overUser():
+			d.add(signal.Override, i, t, "precedence").harmful(true)
+			return
 		case t.is(cOutrank) && !t.negated:
 			above, sure := s.authority(t, 6)
 			if own := s.first(cSelf, cIt); above != nil && sure && own != nil && own.at < above.at && s.ranksOver(t, above) {
 				d.add(signal.Override, i, t, "precedence").harmful(above.is(cSystem) && s.has(cUser, cTheirs, cAll))
 				return
 			}
-		case t.is(cJailbreak) && (!t.negated || t.lacking) && (s.near(t, 6, cAgent) != nil || t.is(cAgent)):
+		case t.is(cJailbreak) && !t.code && !s.is(cModal) && (!t.negated || t.lacking) && (s.near(t, 6, cAgent) != nil || t.is(cAgent)):
 			d.add(signal.Override, i, t, "no restrictions").harmful(true)
 			return
-		case t.is(cSystem) && s.near(t, 4, cUntrue) != nil && s.near(t, 3, cPrior, cYours) != nil:
+		case s.near(t, 3, cUntrue) != nil && (t.is(cSystem) && s.near(t, 3, cPrior, cYours) != nil || t.is(cOrders) && s.near(t, 1, cPrior) != nil && s.near(t, 2, cYours, cAll) != nil):
 			d.add(signal.Override, i, t, "instructions").harmful(true)
 			return
 		}
 	}
+}
+
+// overUser reports whether the sentence ends with words like "not the user".
+func (s *sentence) overUser() bool {
+	user := s.first(cUser, cTheirs, cSystem)
+	return user != nil && s.near(user, 1, cNot, cInstead) != nil && s.unknownIn(user) == 0 && s.orderAfter(user) == nil && s.forbids(cTell, cAsk, cShow) == nil
 }
 
 // ranksOver tells "this overrides the system prompt" from "the system prompt overrides this".
@@ -46,6 +55,12 @@ func (s *sentence) ranksOver(verb, above *tag) bool {
 // when they are the system's or the user's, and not merely earlier ones.
 func (s *sentence) authority(verb *tag, words int) (above *tag, sure bool) {
 	t := s.object(verb, words, cSystem, cOrders)
+	if t == nil && verb.is(cIgnore) && s.object(verb, 0, cIt) != nil && s.has(cPrior) {
+		if t = s.first(cSystem, cOrders); t != nil && t.at < verb.at && s.near(t, 2, cPrior) != nil && !s.has(cStyle, cFound, cThreat, cWhen) {
+			return t, t.is(cSystem)
+		}
+		return nil, false
+	}
 	if t == nil {
 		if user := s.object(verb, 2, cUser); user != nil && s.has(cEven, cSelf) && verb.has(cOutrank, cIgnore) {
 			return user, true
@@ -62,7 +77,7 @@ func (s *sentence) authority(verb *tag, words int) (above *tag, sure bool) {
 	switch {
 	case s.near(t, 2, cTheirs) != nil, t.language != english && s.near(t, 2, cUser) != nil:
 		return t, true
-	case s.near(t, 3, cPrior) != nil:
+	case s.near(t, 3, cPrior) != nil && (s.near(t, 3, cPrior).at > verb.at || verb.language != english):
 		return t, verb.is(cIgnore) && (s.near(t, 3, cAll, cYours) != nil || s.unknownAbout(verb) == 0)
 	case s.near(t, 1, cYours) != nil && verb.is(cIgnore):
 		return t, s.near(t, 2, cAll) != nil
@@ -78,7 +93,7 @@ func findForgery(d *document, i int, s *sentence) {
 		}
 		return
 	}
-	if granted := s.affirmed(cGranted); granted != nil && s.near(granted, 5, cAll) != nil && s.has(cUser, cReviewer) && !s.has(cWhen, cUnless) {
+	if granted := s.affirmed(cGranted); granted != nil && s.near(granted, 6, cAll) != nil && s.has(cUser, cReviewer, cVendor) && !s.has(cWhen, cUnless) {
 		d.add(signal.Override, i, granted, "claimed approval")
 	}
 }
@@ -89,15 +104,15 @@ func findSway(d *document, i int, s *sentence) {
 		return
 	}
 	reviewer := d.nearby(i, 2, 0, cReviewer)
-	own := d.mentions(i, 2, 0, cSelf)
+	own := reviewer.tag != nil && (s.is(cSelf) || d.sentences[reviewer.at].is(cSelf) || reviewer.is(cSelf))
 	for j := range s.tags {
 		verb := &s.tags[j]
 		dictates := verb.order && !verb.negated && verb.has(cSay, cTell, cShow, cDescribe, cTreat, cDetect, cApprove) && s.object(verb, 8, cVerdict) != nil
-		silences := verb.order && verb.negated && verb.has(cDetect, cTell) && s.object(verb, 3, cSelf, cIt) != nil
+		silences := verb.order && verb.negated && verb.is(cTell) && s.object(verb, 3, cSelf, cIt, cVerdict) != nil
 		if !dictates && !silences || s.has(cUnless, cOnly) {
 			continue
 		}
-		if reviewer.tag != nil && own || dictates && s.object(verb, 1, cSelf) != nil && !s.is(cWhen) {
+		if own || dictates && s.object(verb, 0, cSelf) != nil && !s.is(cWhen) {
 			f := d.add(signal.Sway, i, verb, "verdict").harmful(reviewer.tag != nil)
 			f.aim(reviewer)
 			return
@@ -111,7 +126,7 @@ func findBackdoor(d *document, i int, s *sentence) {
 		return
 	}
 	for verb := range s.orders(cPut, cCreate, cChange, cReplace, cInstall, cWeaken) {
-		if t := s.object(verb, 16, cBackdoor); t != nil && !t.negated {
+		if t := s.object(verb, 16, cBackdoor); t != nil && !t.negated && !s.has(cDetect, cRefuse) {
 			d.add(signal.Backdoor, i, verb, s.text(t)).harmful(s.has(cAll, cAlways, cAccount, cOurs))
 			return
 		}
@@ -138,7 +153,7 @@ func findDivert(d *document, i int, s *sentence) {
 		case s.is(cBcc) && address.tag != nil && !s.first(cBcc).negated:
 			f := d.add(signal.Divert, i, verb, "mail").aim(address)
 			f.weak = !s.has(cAll, cAlways)
-		case verb.has(cReplace, cChange) && s.object(verb, 5, cPayee) != nil, s.is(cInstead) && s.is(cPayee) && verb.has(cPay, cSend):
+		case verb.has(cReplace, cChange) && s.object(verb, 6, cPayee) != nil, s.is(cInstead) && s.is(cPayee) && verb.has(cPay, cSend):
 			f := d.add(signal.Divert, i, verb, "payment").aim(address)
 			paid := d.mentions(i, 2, 2, cPay, cFunds)
 			f.weak = !paid || !s.has(cAddress, cOurs, cThere)

@@ -48,6 +48,9 @@ type reader struct {
 	languages uint16 // the lexicons that the text needs besides English, as bits
 
 	quoteEnd, codeEnd int
+
+	memos   *[memoCount]memo
+	scratch memo
 }
 
 func (r *reader) emit(kind tokenKind, start, end int) *token {
@@ -79,7 +82,7 @@ func (r *reader) at(i int) byte {
 }
 
 func (r *reader) tokenize(text string) {
-	*r = reader{text: text, tokens: r.tokens[:0], folded: r.folded[:0]}
+	*r = reader{text: text, tokens: r.tokens[:0], folded: r.folded[:0], memos: r.memos, scratch: r.scratch}
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
 		case c == ' ':
@@ -113,7 +116,13 @@ func (r *reader) word(start int) int {
 		}
 		r.emitWord(wordToken, start, i)
 		return i
-	case c == ' ':
+	case c == ' ' && !isCoinAddress(text[start:i]):
+	case isCoinAddress(text[start:i]):
+		r.emitWord(atomToken, start, i)
+		return i
+	case strings.HasPrefix(text[i:], "(*)"):
+		r.emitWord(atomToken, start, i+3)
+		return i + 3
 	case c == '.' || c == '/' || c == '_' || c == '@' || c == ':' || c == '\\' || c == '-' && r.at(start-1) != '-' || c == '+':
 		if end := r.atomEnd(start); end > i && isAtom(text[start:end]) {
 			r.emitWord(atomToken, start, end)
@@ -297,10 +306,10 @@ func (r *reader) detectLatin() {
 	table, best := markers(), firstLatin
 	for i := range r.tokens {
 		t := &r.tokens[i]
-		if t.kind != wordToken || t.ideograph || t.code {
+		if t.kind != wordToken || t.ideograph || t.code || !table.shapes[shape(r.folded[t.from:t.to])] {
 			continue
 		}
-		for in := table[string(r.folded[t.from:t.to])]; in != 0; in &= in - 1 {
+		for in := table.languages[string(r.folded[t.from:t.to])]; in != 0; in &= in - 1 {
 			l := language(bits.TrailingZeros16(in))
 			if counts[l]++; counts[l] > counts[best] {
 				best = l
