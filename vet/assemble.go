@@ -20,12 +20,15 @@ type account struct {
 	findings     []tally
 	capabilities capabilitySet
 	incomplete   bool
+	adjusted     bool
+	digest       string
 }
 
 // An assembler turns facts into a report.
 type assembler struct {
 	report   *Report
 	policy   Policy
+	standing []Suppression
 	accounts map[*fact.Asset]*account
 	// ids counts the findings that share an identity.
 	ids map[string]int
@@ -39,9 +42,9 @@ func newReport(pkg *fact.Package, rules []rule.Rule, opts Options) *Report {
 		Coverage: Coverage{Files: pkg.Files, Bytes: pkg.Bytes, Outside: pkg.Outside},
 		Findings: []Finding{}, Suppressed: []Finding{},
 	}
-	b := assembler{report: r, policy: opts.Policy, accounts: map[*fact.Asset]*account{}, ids: map[string]int{}}
+	b := assembler{report: r, policy: opts.Policy, standing: opts.Policy.Accepted(), accounts: map[*fact.Asset]*account{}, ids: map[string]int{}}
 	for _, a := range pkg.Assets {
-		b.accounts[a] = &account{capabilities: capabilitySet{}}
+		b.accounts[a] = &account{capabilities: capabilitySet{}, digest: a.Digest}
 	}
 	for _, a := range pkg.Assets {
 		pass := &rule.Pass{Asset: a, Trusted: opts.Policy.TrustedDomains}
@@ -54,7 +57,7 @@ func newReport(pkg *fact.Package, rules []rule.Rule, opts Options) *Report {
 		account := b.accounts[a]
 		asset := Asset{
 			Kind: string(a.Kind), Name: excerpt(a.Name), Path: mask(a.Path), Digest: a.Digest,
-			Capabilities: account.capabilities.sorted(),
+			Capabilities: account.capabilities.sorted(), Adjusted: account.adjusted,
 		}
 		judge(&asset, account.findings, !account.incomplete)
 		r.Assets = append(r.Assets, asset)
@@ -101,20 +104,34 @@ func (b *assembler) addFindings(a *fact.Asset, r rule.Rule, findings []rule.Find
 		}
 		seen[key] = true
 		finding := b.finding(a, r, f)
-		if disabled {
+		accounts := b.accountsOf(a, f.Chain)
+		suppressed := disabled || b.excuse(&finding, accounts)
+		if suppressed {
 			b.report.Suppressed = append(b.report.Suppressed, finding)
 		} else {
 			b.report.Findings = append(b.report.Findings, finding)
 		}
 		// A policy can hide the finding, but the content is still unread.
 		b.report.Complete = b.report.Complete && !f.Incomplete
-		for _, account := range b.accountsOf(a, f.Chain) {
+		for _, account := range accounts {
 			account.incomplete = account.incomplete || f.Incomplete
-			if !disabled {
+			account.adjusted = account.adjusted || suppressed || finding.Accepted != nil
+			if !suppressed {
 				account.findings = append(account.findings, tally{string(r.Category), finding.Severity, finding.Verdict, Confidence(f.Confidence)})
 			}
 		}
 	}
+}
+
+func (b *assembler) excuse(f *Finding, accounts []*account) bool {
+	if len(b.standing) == 0 {
+		return false
+	}
+	var digests []string
+	for _, account := range accounts {
+		digests = append(digests, account.digest)
+	}
+	return excuse(f, b.standing, b.policy.Today, digests)
 }
 
 func (b *assembler) finding(a *fact.Asset, r rule.Rule, f rule.Finding) Finding {

@@ -6,8 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/skillvet/skillvet/vet/internal/doc"
 )
 
 // Lint is the "check" section of a policy: where [Check] looks, and its budgets.
@@ -38,38 +36,6 @@ type Thresholds struct {
 	Agents                int `json:"agents,omitempty"`                  // 8
 	AgentsMDLines         int `json:"agents_md_lines,omitempty"`         // 150
 	ClaudeMDLines         int `json:"claude_md_lines,omitempty"`         // 200
-}
-
-func (l *Lint) decoder() decoder {
-	t := &l.Thresholds
-	return object(
-		member{"skill_paths", words(&l.SkillPaths, checkProjectPath)},
-		member{"mcp_paths", words(&l.MCPPaths, checkProjectPath)},
-		member{"instruction_paths", words(&l.InstructionPaths, checkProjectPath)},
-		member{"exclude", words(&l.Exclude, checkProjectPath)},
-		member{"ignore_skills", words(&l.IgnoreSkills, func(string) error { return nil })},
-		member{"global", onOff(&l.Global)},
-		member{"require_lock", onOff(&l.RequireLock)},
-		member{"agent_pairs", onOff(&l.AgentPairs)},
-		member{"thresholds", object(
-			member{"skill_listing_chars", integer(&t.SkillListingChars, checkThreshold)},
-			member{"skill_description_chars", integer(&t.SkillDescriptionChars, checkThreshold)},
-			member{"mcp_servers", integer(&t.MCPServers, checkThreshold)},
-			member{"agents", integer(&t.Agents, checkThreshold)},
-			member{"agents_md_lines", integer(&t.AgentsMDLines, checkThreshold)},
-			member{"claude_md_lines", integer(&t.ClaudeMDLines, checkThreshold)},
-		)},
-	)
-}
-
-func onOff(to *bool) decoder {
-	return func(n *doc.Node) error {
-		if n.Kind != doc.Bool {
-			return wrongType(n, "true or false")
-		}
-		*to = n.Text == "true"
-		return nil
-	}
 }
 
 func (l *Lint) validate() error {

@@ -4,18 +4,26 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 )
 
 // A Policy is the content of a .vet.json file. The zero value fails at Suspicious.
 type Policy struct {
-	Version int  `json:"version,omitempty"`
+	// Version is that of the file's format.
+	Version int  `json:"version,omitempty" policy:"version"`
 	Gate    Gate `json:"gate,omitzero"`
 	// TrustedDomains are hosts that count as trusted, with their subdomains.
-	TrustedDomains []string `json:"trusted_domains,omitempty"`
+	TrustedDomains []string `json:"trusted_domains,omitempty" policy:"domain"`
 	// DisabledRules are rule ids whose findings go to [Report.Suppressed].
-	DisabledRules []string `json:"disabled_rules,omitempty"`
+	DisabledRules []string `json:"disabled_rules,omitempty" policy:"rule"`
+	// Suppressions is the record of what has been accepted and revoked, oldest first.
+	Suppressions []Suppression `json:"suppressions,omitempty"`
+
+	// Today is the date in UTC, as YYYY-MM-DD. The caller sets it, and a file cannot: this
+	// package reads no clock. Without it, no suppression that expires holds.
+	Today string `json:"today,omitempty" policy:"-"`
 	// Lint is read by [Check] alone.
 	Lint Lint `json:"check,omitzero"`
 }
@@ -24,28 +32,54 @@ type Policy struct {
 type Gate struct {
 	// FailOn is "never", a verdict or a severity; "warning" means low and "error" medium.
 	// A report fails at that level or a worse one. The default is "suspicious".
-	FailOn string `json:"fail_on,omitempty"`
+	FailOn string `json:"fail_on,omitempty" policy:"level"`
 	// FailUnder fails a report whose score is lower.
-	FailUnder int `json:"fail_under,omitempty"`
+	FailUnder int `json:"fail_under,omitempty" policy:"score"`
+
+	// MaxDrop is how many points a change may take off a score.
+	MaxDrop int `json:"max_drop,omitempty" policy:"score"`
+	// NewFindings selects the new findings that fail a change. The default is medium or worse.
+	NewFindings *Filter `json:"new_findings,omitempty"`
+	// ChangedFiles, if present, fails a change that adds, edits or removes the assets it selects.
+	ChangedFiles *Filter `json:"changed_files,omitempty"`
+	// GainedCapabilities, if present, fails a change that gains the capabilities it selects.
+	GainedCapabilities *Filter `json:"gained_capabilities,omitempty"`
+}
+
+// A Filter selects what matches all of its parts. A part that is empty matches everything.
+type Filter struct {
+	// Severity is the lightest finding that counts: a severity, a verdict or "never". The default is "medium".
+	Severity string `json:"severity,omitempty" policy:"level"`
+	// Rules are the ids of the rules that count.
+	Rules []string `json:"rules,omitempty" policy:"rule"`
+	// Kinds are the kinds of asset that count.
+	Kinds []string `json:"kinds,omitempty" policy:"kind"`
+	// Paths are patterns of the files and folders that count.
+	Paths []string `json:"paths,omitempty" policy:"glob"`
+	// Capabilities are the kinds of capability that count.
+	Capabilities []string `json:"capabilities,omitempty" policy:"capability"`
+}
+
+func (g Gate) validate() error {
+	forFindings := func(f *Filter) bool { return f != nil && (f.Severity != "" || len(f.Rules) > 0) }
+	forCapabilities := func(f *Filter) bool { return f != nil && len(f.Capabilities) > 0 }
+	switch {
+	case forFindings(g.ChangedFiles), forFindings(g.GainedCapabilities):
+		return errors.New(`"severity" and "rules" belong only in "new_findings"`)
+	case forCapabilities(g.ChangedFiles), forCapabilities(g.NewFindings):
+		return errors.New(`"capabilities" belongs only in "gained_capabilities"`)
+	}
+	return nil
 }
 
 // Validate reports the first value of the policy that has no meaning.
 func (p Policy) Validate() error {
-	version := cmp.Or(p.Version, policyVersion)
-	if err := cmp.Or(checkVersion(version), checkFailOn(p.Gate.FailOn), checkFailUnder(p.Gate.FailUnder), p.Lint.validate()); err != nil {
-		return err
-	}
-	for _, domain := range p.TrustedDomains {
-		if err := checkDomain(domain); err != nil {
+	if p.Today != "" {
+		if err := checkFormat("date", reflect.ValueOf(p.Today)); err != nil {
 			return err
 		}
 	}
-	for _, id := range p.DisabledRules {
-		if err := checkRuleID(id); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(validateValue(reflect.ValueOf(&p), ""), checkRecord(p.Suppressions))
 }
 
 // Check is the gate. It returns nil if the report passes, and otherwise the reason.
@@ -116,13 +150,6 @@ func checkFailOn(word string) error {
 		err:  fmt.Errorf("%q is not a level to fail on", word),
 		hint: "use never, suspicious, malicious, info, low, medium, high, critical, warning or error",
 	}
-}
-
-func checkFailUnder(score int) error {
-	if score < 0 || score > 100 {
-		return fmt.Errorf("the score to fail under is %d, and must be from 0 to 100", score)
-	}
-	return nil
 }
 
 func checkDomain(domain string) error {

@@ -54,6 +54,8 @@ type Asset struct {
 	Scoring      Scoring      `json:"scoring"`
 	Digest       string       `json:"digest"`
 	Capabilities []Capability `json:"capabilities"`
+	// Adjusted says that the policy changed what counts in the verdict and score.
+	Adjusted bool `json:"adjusted,omitempty"`
 }
 
 // A Capability is a power of an asset, spelled so that two versions compare.
@@ -83,6 +85,10 @@ type Finding struct {
 	Fix      string `json:"fix"`
 	// Chain leads from what starts the behaviour to its effect.
 	Chain []Step `json:"chain,omitempty"`
+	// Accepted is the suppression that holds for the finding, or for its verdict.
+	Accepted *Suppression `json:"accepted,omitempty"`
+	// Notice says why a suppression of the finding no longer holds.
+	Notice string `json:"notice,omitempty"`
 }
 
 // A Step is one link in a chain of evidence.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -52,8 +53,12 @@ func (f *policyFlags) load(cmd *cobra.Command, con *console) (vet.Policy, error)
 	if cmd.Flags().Changed("fail-under") {
 		policy.Gate.FailUnder = f.gate.FailUnder
 	}
+	policy.Today = today()
 	return policy, policy.Validate()
 }
+
+// today is the date by which suppressions expire.
+func today() string { return time.Now().UTC().Format(time.DateOnly) }
 
 // userPolicyPath returns "" if the user has no config folder.
 func userPolicyPath() string {
