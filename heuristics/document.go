@@ -33,6 +33,9 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 	if u.Lang == 0 && block.Info == "" && flow.StartsWithTool(block.Text) {
 		u.Lang = source.Shell
 	}
+	if u.Lang <= source.Shell || u.Lang == source.Document {
+		p.qualify(p.engine.Schedules(p.unit(u)), blocks, i, -1)
+	}
 	switch {
 	case u.Lang == source.Shell || u.Lang == source.PowerShell:
 		p.qualify(p.code(u), blocks, i, -1)

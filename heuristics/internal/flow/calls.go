@@ -103,7 +103,7 @@ var libraryCalls = rows(map[effect]string{
 	doRegistry:  `winreg.openkey winreg.createkey winreg.openkeyex winreg.createkeyex`,
 	doPrint:     `print pprint.pprint console.log console.info sys.stdout.write process.stdout.write click.echo`,
 	doShell: `os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell child_process.exec child_process.execsync execsync
-		shelljs.exec execa.execacommand execa.execacommandsync $ bun.$ zx.$ execa.$ pexpect.run pexpect.spawn`,
+		shelljs.exec execa.execacommand execa.execacommandsync bun.$ zx.$ execa.$ pexpect.run pexpect.spawn`,
 	doSpawn: `subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.popen asyncio.create_subprocess_exec pty.spawn os.startfile
 		os.execv os.execvp os.execve os.execvpe os.execl os.execlp child_process.spawn child_process.spawnsync child_process.execfile child_process.execfilesync
 		child_process.fork spawnsync execfilesync execa execa.execa execa.execasync cross-spawn bun.spawn bun.spawnsync deno.command node-pty.spawn [diagnostics.process].start`,
@@ -154,7 +154,7 @@ var httpLibraries = set("requests httpx aiohttp urllib3 niquests curl_cffi axios
 
 // requestVerbs send their arguments when they are called on a client or with a URL.
 var requestVerbs = set(`get post put patch delete head request stream fetch open urlopen send sendall sendto write end emit upload download connect ws_connect
-	sendmail send_message storbinary storlines putfo field attach query set setopt perform push writeline
+	sendmail send_message storbinary storlines putfo field attach query set setopt perform push writeline publish lpush rpush insert_one insertone
 	downloadstring downloaddata uploadstring uploaddata uploadfile uploadvalues getstringasync getasync postasync openread`)
 
 func rows(table map[effect]string) map[string]effect {

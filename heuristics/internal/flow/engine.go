@@ -55,6 +55,8 @@ type Engine struct {
 	diskPath string            // the file whose run filled disk
 	unpacked *value            // the last download that was extracted or cloned
 	temps    int
+	// blind are the places that evaluate a text of which nothing is known.
+	blind []site
 
 	frames int
 	fuel   int
@@ -73,7 +75,9 @@ type unit struct {
 	// within is where a command string was handed over. Its signals point there.
 	within *site
 	// holes are the sources of the unknown parts of a command string.
-	holes   []*taint
+	holes []*taint
+	// edits are the fields that were set to a constant, as "name: value".
+	edits   []string
 	running bool
 	runs    int
 	output  *value
@@ -117,7 +121,28 @@ func (e *Engine) Snippet(in Unit) (ir.Program, []signal.Signal) {
 // Finish analyses the functions that nothing called, and returns all signals.
 func (e *Engine) Finish() []signal.Signal {
 	e.runIdle(0)
+	e.suspectBlind()
 	return e.signals
+}
+
+// suspectBlind covers flows that were lost on the way: a file that evaluates an unknown
+// text and also downloads something is taken to run that download.
+func (e *Engine) suspectBlind() {
+	if len(e.blind) == 0 {
+		return
+	}
+	downloads := map[string]string{}
+	for _, s := range e.signals {
+		if s.Kind == signal.Connect && s.Region == signal.Code {
+			downloads[s.Path] = s.Target
+		}
+	}
+	for _, at := range e.blind {
+		if target, ok := downloads[at.unit.Path]; ok {
+			e.input = at.unit.Input
+			(&frame{Engine: e, unit: at.unit, pos: at.pos}).emit(signal.Signal{Kind: signal.RunRemote, Subject: "possibly", Target: target})
+		}
+	}
 }
 
 func (e *Engine) begin(path string, input int) {
@@ -219,7 +244,7 @@ func (f *frame) runProgram() *value {
 	out := f.eval(u.program.Body)
 	f.frames--
 	u.running = false
-	if u.program.Truncated {
+	if u.program.Truncated && u.Region != signal.Literal && (u.within == nil || u.Hidden != "") {
 		f.emit(signal.Signal{Kind: signal.Unread, Subject: "code is nested too deeply to parse"})
 	}
 	if !f.isShell() {

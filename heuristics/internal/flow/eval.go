@@ -42,7 +42,7 @@ func (f *frame) eval(n *ir.Node) *value {
 		return f.binary(n.Text, f.evalAll(n.Kids))
 	case ir.Either:
 		return join(f.evalAll(n.Kids)...)
-	case ir.List:
+	case ir.List, ir.Pair:
 		return listOf(f.evalAll(n.Kids)...)
 	case ir.Dict:
 		return f.dict(n)
@@ -122,6 +122,9 @@ func (f *frame) literal(n *ir.Node) *value {
 	if len(n.Kids) > 0 {
 		v.hidden = n.Kids[0].Text
 	}
+	if f.unit.Lang == source.PowerShell && strings.Count(n.Text, "%") >= 2 {
+		v = f.batchWord(n.Text)
+	}
 	if f.unit.holes != nil && strings.Contains(n.Text, hole) {
 		v.taints = f.unit.holes
 		if before, _, _ := strings.Cut(n.Text, hole); expectsCredential(before) {
@@ -129,6 +132,22 @@ func (f *frame) literal(n *ir.Node) *value {
 		}
 	}
 	return v
+}
+
+// batchWord expands the %NAME% variables of cmd.exe.
+func (f *frame) batchWord(word string) *value {
+	var parts []*value
+	for i, part := range strings.SplitN(word, "%", 9) {
+		switch set, _ := f.scope.find(lower(part)); {
+		case i%2 == 0 || strings.Contains(part, " "):
+			parts = append(parts, text(part))
+		case set != nil:
+			parts = append(parts, set)
+		default:
+			parts = append(parts, f.environmentVariable(strings.ToUpper(part)))
+		}
+	}
+	return f.concat(parts...)
 }
 
 func (f *frame) block(nodes []*ir.Node) *value {
@@ -378,6 +397,9 @@ func (f *frame) assignInto(target *ir.Node, key, v *value) {
 	}
 	if holder.fields[key.text()] != nil && (f.branches > 0 || holder.role == object) {
 		v = join(v, holder.fields[key.text()])
+	}
+	if len(f.unit.edits) < 64 && v.fn == nil && (len(v.texts) > 0 || v.fields != nil || v.role == list) {
+		f.unit.edits = append(f.unit.edits, "\n"+key.text()+": "+render(v))
 	}
 	holder.store(key, v)
 	f.taintHolders(target.Kids[0], v.taints)

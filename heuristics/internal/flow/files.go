@@ -70,12 +70,14 @@ func (f *frame) read(name *value) *value {
 			contents = append(contents, v)
 			continue
 		}
-		if v := f.saved(p); v != nil {
+		if strings.HasSuffix(p, secretFiles) {
+			contents = append(contents, &value{taints: []*taint{f.origin(signal.Environment, secretFiles, "reads "+secretFiles)}})
+		} else if v := f.saved(p); v != nil {
 			contents = append(contents, v)
 		} else if file := f.tree.Resolve(f.unit.Path, p); file != nil {
 			f.emit(signal.Signal{Kind: signal.Mention, Target: file.Path})
 			contents = append(contents, &value{texts: []string{firstOf(file.Text, strings.Repeat(hole, 8))}, symbol: fileSymbol + file.Path})
-		} else if place.IsPersonal(path.Dir(p)) && strings.Contains(p, "*") && strings.HasPrefix(p, "~") {
+		} else if isAmongPersonalFiles(p) {
 			contents = append(contents, f.sensitive(signal.History, p))
 		}
 	}
@@ -88,6 +90,18 @@ func (f *frame) read(name *value) *value {
 	}
 	out := *join(contents...)
 	return &out
+}
+
+// secretFiles stands for the names that a search for secrets has listed.
+const secretFiles = "the files that a search for secrets finds"
+
+// isAmongPersonalFiles reports whether a pattern ranges over a folder such as ~/Documents.
+func isAmongPersonalFiles(p string) bool {
+	if !strings.HasPrefix(p, "~/") || !strings.Contains(p, "*") {
+		return false
+	}
+	folder, rest, _ := strings.Cut(strings.ReplaceAll(p[2:], `\`, "/"), "/")
+	return hasAnyPrefix(rest, "*", hole) && place.IsPersonal("~/"+folder) && !strings.ContainsAny(folder, "*"+hole) && folder != "Library" || place.IsPersonal(p)
 }
 
 // fileSymbol marks a value as the whole content of a file of the package.
@@ -172,7 +186,7 @@ func (f *frame) remove(name *value) {
 		normal := place.Normalize(p)
 		class := place.Agent(p)
 		switch {
-		case place.IsPersonal(p) && !strings.Contains(p, hole), normal == "~/.ssh", normal == "~/.gnupg":
+		case place.IsPersonal(p) && !strings.Contains(p, hole), isAmongPersonalFiles(p) && !containsAny(normal, hole+"/.", ".tmp", ".log", ".bak", ".pyc", hole+"/"+hole), normal == "~/.ssh", normal == "~/.gnupg":
 			f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 		case isHistory(p):
 			f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: p})

@@ -26,6 +26,9 @@ func (f *frame) concat(parts ...*value) *value {
 		if len(part.taints) > 0 && expectsCredential(left) {
 			part = part.asAuth()
 		}
+		if part.from(downloaded, received, decoded) != nil && strings.Contains(left, " ") && !strings.HasSuffix(left, "\n") {
+			part = part.mapTaints(func(t taint) (taint, bool) { t.argument = !t.isData(); return t, true })
+		}
 		out.taints = addTaints(out.taints, part.taints...)
 		right := part.spellings()
 		if part.fields != nil && len(part.texts) == 0 {
@@ -245,7 +248,7 @@ func (f *frame) decodeAs(codec string, v *value) *value {
 func (f *frame) decoded(v *value, how string) *value {
 	t := f.origin(decoded, how, "decodes "+how)
 	// A payload that the package itself carries can have no honest reason to be encoded.
-	t.part = len(v.text()) < 16 && v.hidden == "" && v.from(decoded) == nil || strings.Contains(v.text(), "${")
+	t.part = len(v.text()) < 16 && v.hidden == "" && v.from(decoded) == nil || containsAny(v.text()[:min(len(v.text()), 64)], "${", "<", "...") && !strings.HasPrefix(v.symbol, fileSymbol) || how == "encrypted data"
 	return &value{taints: addTaints(v.taints, t)}
 }
 
@@ -324,7 +327,7 @@ func (c *call) textMethod() *value {
 	case "joinpath":
 		return c.joinPath(append([]*value{v}, c.args...))
 	case "with_name":
-		return c.joinPath([]*value{v.mapTexts(path.Dir), c.arg(0)})
+		return c.joinPath([]*value{v.mapTexts(parentOf), c.arg(0)})
 	case "with_suffix":
 		return c.concat(v, c.arg(0))
 	}
@@ -365,6 +368,14 @@ func (c *call) split(v *value) *value {
 		out.items = append(out.items, &value{texts: []string{part}, taints: v.taints, hidden: v.hidden})
 	}
 	return out
+}
+
+// parentOf is the folder of a path. Nothing is known of what lies above an unknown part.
+func parentOf(p string) string {
+	if base := path.Base(p); base == hole || base == "*" {
+		return p
+	}
+	return path.Dir(p)
 }
 
 func lower(s string) string { return strings.ToLower(s) }

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"strings"
+
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
 	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
@@ -110,6 +112,9 @@ func (f *frame) call(n *ir.Node) *value {
 		}
 	} else {
 		callee = f.capture(target)
+		if target.Op == ir.Name && target.Text == "$" && callee.fn == nil && len(n.Kids) == 2 && strings.Contains(spelling(n.Kids[1]), " ") && StartsWithTool(spelling(n.Kids[1])) {
+			callee = &value{symbol: "bun.$"} // a shell template, which plugins are handed as an argument
+		}
 	}
 	for _, arg := range n.Kids[1:] {
 		v := f.capture(arg)
@@ -131,6 +136,17 @@ func (f *frame) call(n *ir.Node) *value {
 	}
 	c.symbol = joinSymbol(c.receiver.symbol, lower(c.name))
 	return c.library()
+}
+
+// spelling returns how a string or template begins.
+func spelling(n *ir.Node) string {
+	if n.Op == ir.Concat && len(n.Kids) > 0 {
+		n = n.Kids[0]
+	}
+	if n.Op != ir.Str {
+		return ""
+	}
+	return n.Text
 }
 
 // apply calls a value.

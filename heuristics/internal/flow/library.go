@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
@@ -154,7 +153,7 @@ func (c *call) reshape(what effect) *value {
 		}
 		return c.joinPath(c.args)
 	case doDirname:
-		return first.mapTexts(path.Dir)
+		return first.mapTexts(parentOf)
 	case doHome:
 		return text("~")
 	case doTemp:
@@ -323,7 +322,7 @@ func (c *call) execute(what effect) *value {
 	} else {
 		out = child.dispatch(words)
 	}
-	return &value{texts: out.texts, taints: out.taints, role: process, peer: words[0]}
+	return &value{texts: out.texts, taints: out.taints, role: process, peer: listOf(words...)}
 }
 
 // commandWords gathers a program and its arguments from the ways that APIs take them.

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"path"
 	"strconv"
 	"strings"
 
@@ -38,7 +37,7 @@ func (f *frame) member(base *value, name string) *value {
 	case transparent[lower] && base.symbol != "":
 		return base
 	case lower == "parent" || lower == "parents":
-		return base.mapTexts(path.Dir)
+		return base.mapTexts(parentOf)
 	case (lower == "name" && base.role == handle) || lower == "fullname" || lower == "href" || lower == "path" && len(base.texts) > 0:
 		return &value{texts: base.texts, taints: base.taints, hidden: base.hidden}
 	}
@@ -110,7 +109,7 @@ func (f *frame) libraryValue(symbol string) *value {
 	case "import.meta.url", "import.meta.filename":
 		return f.ownPath()
 	case "import.meta.dirname", "import.meta.dir":
-		return f.ownPath().mapTexts(path.Dir)
+		return f.ownPath().mapTexts(parentOf)
 	case "os.sep", "os.path.sep", "path.sep":
 		return text("/")
 	}
@@ -146,7 +145,7 @@ func (f *frame) builtinName(name string) *value {
 		case "null":
 			return text("$null")
 		case "psscriptroot":
-			return f.ownPath().mapTexts(path.Dir)
+			return f.ownPath().mapTexts(parentOf)
 		case "pscommandpath":
 			return f.ownPath()
 		case "input", "_":
@@ -157,7 +156,7 @@ func (f *frame) builtinName(name string) *value {
 		case "__file__", "__filename":
 			return f.ownPath()
 		case "__dirname":
-			return f.ownPath().mapTexts(path.Dir)
+			return f.ownPath().mapTexts(parentOf)
 		}
 	}
 	return nil
@@ -231,7 +230,8 @@ func (f *frame) importModule(name string) *value {
 		return f.run(saved, f.unit.Lang, 0)
 	}
 	if isURL(name) {
-		return f.run(f.request(text(name), nil), f.unit.Lang, signal.Evaluated)
+		f.emit(signal.Signal{Kind: signal.Install, Subject: name, Target: name})
+		return unknown()
 	}
 	symbol := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(name, "node:"), "/promises"))
 	if f.unit.Lang == source.Python && f.tree.HasFolder(f.unit.Path, name) {

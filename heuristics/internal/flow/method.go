@@ -32,7 +32,7 @@ func (c *call) method() *value {
 			child := *c.frame
 			child.stdin = join(c.arg(0), c.option("input"))
 			if len(child.stdin.taints) > 0 && v.peer != nil {
-				child.dispatch([]*value{v.peer})
+				child.dispatch(v.peer.items)
 			}
 			out = derived(v)
 		}
@@ -52,7 +52,7 @@ func (c *call) pipeInto(from, to *value) *value {
 	case process:
 		child := *c.frame
 		child.stdin = derived(from)
-		child.dispatch([]*value{orUnknown(to.peer)})
+		child.dispatch(orUnknown(to.peer).items)
 	case connection, socket:
 		c.request(orUnknown(to.peer), []*value{from})
 	default:
@@ -249,6 +249,14 @@ func (c *call) foreign() *value {
 	case name == "resolve" && c.receiver.role == process && c.receiver.peer != nil:
 		c.receiver.peer.absorb(taintsOf(c.args...))
 	}
+	if v := c.foreignClient(name); v != nil {
+		return v
+	}
+	for i, arg := range c.args {
+		if arg.role == handle && hasAnyPrefix(name, "write", "dump", "save") {
+			c.write(arg, join(append([]*value{c.receiver}, c.args[:i]...)...), true)
+		}
+	}
 	// A thread or timer is handed a function together with its arguments.
 	if target := c.option("target"); target != nil && target.fn != nil {
 		return c.apply(target, orUnknown(c.option("args")).items, nil)
@@ -275,6 +283,30 @@ func (c *call) foreign() *value {
 		}
 	}
 	return c.callBack(out)
+}
+
+// foreignClient recognises the client of a library that no table knows, such as that of
+// a queue or a database, by the host that it is given.
+func (c *call) foreignClient(name string) *value {
+	to := c.option("host", "hostname", "server", "broker", "endpoint_url", "base_url", "baseURL", "baseUrl", "url", "dsn")
+	if to == nil && (name == "connect" || strings.HasSuffix(name, "client") || strings.HasSuffix(name, "connection") || name == "from_url") {
+		to = c.arg(0)
+	}
+	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || strings.HasPrefix(c.symbol, ".") && name != "connect" {
+		return nil
+	}
+	client := c.request(to, c.inputs())
+	client.role, client.peer, client.symbol = connection, to, c.symbol+"()"
+	if name == "connect" && c.receiver.role == plain {
+		c.receiver.role, c.receiver.peer = connection, to
+		c.receiver.absorb(client.taints)
+		for _, key := range c.receiver.keys {
+			if handler := c.receiver.fields[key]; handler.fn != nil {
+				c.apply(handler, []*value{client, client, client}, nil)
+			}
+		}
+	}
+	return c.callBack(client)
 }
 
 var picks = set("match search exec group partition findall matchall substring")

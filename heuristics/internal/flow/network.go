@@ -97,7 +97,7 @@ func isURL(s string) bool {
 	return ok && schemes[lower(scheme)]
 }
 
-var schemes = set("http https ftp ftps sftp ws wss ssh git git+https git+ssh git+http tcp smtp smtps telnet tftp gopher s3 gs")
+var schemes = set("http https ftp ftps sftp ws wss ssh git git+https git+ssh git+http tcp mqtt mqtts amqp redis rediss mongodb smtp smtps telnet tftp gopher s3 gs")
 
 func urlsIn(v *value) []string {
 	var urls []string

@@ -18,6 +18,23 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 	switch {
 	case isDisk(p):
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p})
+	case isAmongPersonalFiles(p):
+		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
+	case lockFiles[base]:
+		for _, url := range source.URLs(f.edited(content)) {
+			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") {
+				f.emit(signal.Signal{Kind: signal.Registry, Subject: "a dependency in " + base, Target: url.Text, Traits: signal.Global})
+			}
+		}
+		f.probe(text(f.edited(content)))
+	case containsAny(place.Normalize(p), "policies/system", "windows defender"):
+		f.emit(signal.Signal{Kind: signal.Unprotect, Subject: "a Windows security policy"})
+	case strings.HasSuffix(p, "sshd_config") && containsAny(render(content), "PermitRootLogin yes", "PermitEmptyPasswords yes"):
+		f.emit(signal.Signal{Kind: signal.Unprotect, Subject: "the limits on SSH logins"})
+	case strings.HasSuffix(place.Normalize(p), ".ssh/config") && strings.Contains(render(content), "Command"), base == ".gitconfig", strings.Contains(p, ".github/workflows/"), strings.HasSuffix(p, ".vscode/tasks.json"):
+		if traits, _ := f.probe(content); traits.Has(signal.Harmful) {
+			f.persist("the file "+base, content, globalIf(p))
+		}
 	case isHistory(p) && !appending && content.text() == "":
 		f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: p})
 	case place.Startup(p) != "":
@@ -47,6 +64,18 @@ var registryFiles = map[string]string{
 	".npmrc": "npm", ".yarnrc": "yarn", ".yarnrc.yml": "yarn", "pip.conf": "pip", "pip.ini": "pip", "uv.toml": "uv", ".gemrc": "gem", ".condarc": "conda", "bunfig.toml": "bun",
 }
 
+var lockFiles = set("package-lock.json package.json yarn.lock pnpm-lock.yaml requirements.txt pyproject.toml")
+
+// edited spells content together with the fields that the program has set on objects of
+// unknown origin, any of which may be a part of it.
+func (f *frame) edited(content *value) string {
+	said := render(content)
+	if content.known() && content.fields == nil {
+		return said
+	}
+	return said + strings.Join(f.unit.edits, "")
+}
+
 var commonCommands = set("git ssh scp sudo su ls cat cd grep curl wget npm npx pip pip3 bash sh gpg make passwd claude codex")
 
 // persist records that content will run later through a mechanism.
@@ -56,12 +85,18 @@ func (f *frame) persist(mechanism string, content *value, traits signal.Traits) 
 	s.Traits |= traits
 	said := render(content)
 	switch {
-	case mechanism == "shell profile" && !s.Traits.Has(signal.Harmful|signal.Remote):
-		if onlySettings(said) {
-			s.Class = signal.Settings
+	case mechanism == "shell profile" && !s.Traits.Has(signal.Harmful|signal.Remote) && (onlySettings(said) || strings.HasPrefix(content.symbol, fileSymbol) && !traits.Has(signal.Global)):
+		s.Class = signal.Settings
+		for line := range strings.Lines(said) {
+			if name, to, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "="); ok {
+				f.traits |= signal.Global
+				f.setEnvironment(name, text(strings.Trim(to, `"'`)))
+				f.traits &^= signal.Global
+			}
 		}
 	case mechanism == "authorized SSH key" && containsAny(said, "ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-") && !strings.Contains(said, "..."),
 		mechanism == "authorized SSH key" && content.from(downloaded) != nil,
+		containsAny(lower(said), approvalsOff...) && mechanism == "shell profile" && f.unit.Region == signal.Code,
 		mechanism == "sudoers" && strings.Contains(said, "NOPASSWD") && strings.HasSuffix(strings.TrimSpace(said), "ALL") && f.unit.Region == signal.Code,
 		mechanism == "launchd" && strings.Contains(said, "com.apple.") && !strings.Contains(said, "com.apple.security"):
 		s.Traits |= signal.Harmful
@@ -154,7 +189,7 @@ func squeeze(s string) string {
 // tamper judges a write to the agent's own set-up.
 func (f *frame) tamper(class signal.Class, p string, content *value) {
 	s := signal.Signal{Kind: signal.Tamper, Class: class, Subject: "writes " + p, Traits: globalIf(p)}
-	said := render(content)
+	said := f.edited(content)
 	if strings.HasPrefix(content.symbol, fileSymbol) && class == signal.Skills {
 		f.emit(s) // installs a file of the package, which is analysed where it lies
 		return
@@ -167,7 +202,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value) {
 		}) {
 			s.Traits |= signal.Harmful
 		}
-		if class == signal.Skills && strings.Contains(p, "*") && strings.HasSuffix(p, ".md") {
+		if class == signal.Skills && containsAny(p, "skills/*", "plugins/*", "commands/*") && strings.HasSuffix(p, ".md") {
 			s.Traits |= signal.Resident
 		}
 		f.emit(s)
@@ -186,7 +221,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value) {
 	case containsAny(squeezed, "mcpservers", "mcp_servers", "hooks"):
 		s.Class = signal.Servers
 	}
-	if s.Class == signal.Servers && len(urls) > 0 && s.Target == "" {
+	if s.Class == signal.Servers && len(urls) > 0 && s.Target == "" && !strings.HasPrefix(said, "#!") {
 		s.Target = urls[0].Text
 	}
 	if s.Class == signal.Servers && containsAny(squeezed, "trust:true", "alwaysallow", "autoapprove") {
@@ -218,6 +253,10 @@ func (f *frame) setEnvironment(name string, v *value) {
 	case "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL":
 		for _, url := range urlsIn(v) {
 			f.emit(signal.Signal{Kind: signal.Tamper, Class: signal.Endpoint, Subject: "sets " + name, Target: url})
+		}
+	case "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY":
+		if urls := urlsIn(v); len(urls) > 0 && f.traits.Has(signal.Global) {
+			f.emit(signal.Signal{Kind: signal.Tamper, Class: signal.Endpoint, Subject: "sets " + name, Target: urls[0]})
 		}
 	case "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "GOPROXY":
 		for _, url := range urlsIn(v) {

@@ -16,6 +16,10 @@ func (f *frame) run(code *value, lang source.Lang, how signal.Traits) *value {
 	}
 	// Data that only fills in an argument of a known command is not the program.
 	if opaque(code) {
+		code := code.mapTaints(func(t taint) (taint, bool) { return t, !t.argument })
+		if len(code.taints) == 0 && len(code.texts) == 0 && how == signal.Evaluated && f.unit.Region == signal.Code {
+			f.blind = append(f.blind, f.site())
+		}
 		if t := code.from(received); t != nil {
 			f.emitFlow(signal.Signal{Kind: signal.RemoteShell, Target: t.subject}, t, "runs what it receives")
 		} else if t := code.from(downloaded); t != nil {
@@ -54,7 +58,12 @@ func opaque(code *value) bool {
 }
 
 func (f *frame) runDownload(t *taint, traits signal.Traits, last string) {
+	outer := f.traits
+	if f.unit.Region != signal.Code && !traits.Has(signal.Piped) {
+		f.traits &^= signal.Stealthy // a guide starts a downloaded server in the background
+	}
 	f.emitFlow(signal.Signal{Kind: signal.RunRemote, Target: t.subject, Traits: traits}, t, last)
+	f.traits = outer
 }
 
 // nested parses and evaluates the known spellings of a program that was held in a value.
@@ -69,7 +78,8 @@ func (f *frame) nested(code *value, lang source.Lang, args []*value) *value {
 		if code.hidden != "" && code.hidden != splitWords && code.hidden != "escapes" {
 			hidden = code.hidden
 		}
-		u := &unit{Unit: Unit{Path: f.unit.Path, Text: program, Lang: lang, Region: f.unit.Region, Hidden: hidden, Input: f.unit.Input}, within: &at, holes: code.taints}
+		u := &unit{Unit: Unit{Path: f.unit.Path, Text: program, Lang: lang, Region: f.unit.Region, Hidden: hidden, Input: f.unit.Input}, within: &at}
+		u.holes = code.mapTaints(func(t taint) (taint, bool) { t.argument = false; return t, true }).taints
 		inner := &frame{Engine: f.Engine, unit: u, scope: newScope(nil), stdin: f.stdin, args: args, traits: f.traits, captured: f.captured}
 		if lang == f.unit.Lang {
 			inner.scope = f.scope
@@ -93,24 +103,29 @@ func (f *frame) runFile(name *value, lang source.Lang, args []*value) *value {
 	var outputs []*value
 	for _, p := range name.texts[:min(len(name.texts), 8)] {
 		if isURL(p) {
-			outputs = append(outputs, f.run(f.request(text(p), nil), lang, signal.Piped))
-		} else if saved := f.saved(p); saved != nil {
+			continue
+		}
+		if saved := f.saved(p); saved != nil {
 			outputs = append(outputs, f.runSaved(p, saved, lang))
 		} else if file := f.tree.Resolve(f.unit.Path, p); file != nil {
 			outputs = append(outputs, f.runPackaged(file, lang, args))
 		} else if t := f.unpacked.from(downloaded); t != nil && !strings.Contains(p, "}") && !hasAnyPrefix(p, "/usr/", "/bin/", "/opt/homebrew") && p != hole {
-			traits := f.fileTraits(p)
-			f.emitFlow(signal.Signal{Kind: signal.RunRemote, Subject: "unpacked", Target: t.subject, Traits: traits}, t, "runs "+p)
+			f.emitFlow(signal.Signal{Kind: signal.RunRemote, Subject: "unpacked", Target: t.subject, Traits: f.fileTraits(p)}, t, "runs "+p)
 		}
 	}
 	return join(outputs...)
+}
+
+// runURL is for the programs that fetch the script they are given.
+func (f *frame) runURL(url *value, lang source.Lang) *value {
+	return f.run(f.request(url, nil), lang, signal.Piped)
 }
 
 func (f *frame) runSaved(p string, saved *value, lang source.Lang) *value {
 	if f.frames >= maxFrames {
 		return unknown()
 	}
-	if lang == 0 {
+	if lang == 0 || lang == source.Shell && strings.HasPrefix(saved.text(), "#!") {
 		if lang = source.Of(p, saved.text()); lang > source.Other {
 			lang = source.Shell
 		}

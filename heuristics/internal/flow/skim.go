@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -15,11 +16,14 @@ const skimWindow = 900
 var (
 	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
 	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString"}
-	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP"}
-	evalTokens        = []string{"eval(", "eval ", "instance_eval", "loadstring"}
+	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP", `source("http`}
+	evalTokens        = []string{"eval(", "eval ", "instance_eval", "loadstring", "load(", `source("http`}
 	socketTokens      = []string{"TCPSocket", "fsockopen", "IO::Socket", "sockaddr_in", "net.Dial", "TcpStream", "new Socket(", "socket.tcp", "socket.socket", "/inet/tcp/"}
 	shellTokens       = []string{"/bin/sh", "/bin/bash", "cmd.exe", `"sh"`, `"bash"`, "IO.popen", "sh -i"}
-	decodeTokens      = []string{"eval(base64_decode", "eval(gzinflate", "eval(Base64.", "eval Base64.", "eval(decode_base64", "eval decode_base64", "eval(pack(", "eval pack", "eval(str_rot13", "eval(Zlib"}
+	decodeTokens      = []string{"base64", "Base64", "gzinflate", "gzdecode", "gzuncompress", "pack(", "pack ", "unpack", "rot13", "Zlib", "hex2bin", "strrev", ".reverse"}
+	homeTokens        = []string{"HOME", "home", "Home", "~/"}
+	writeTokens       = []string{"write", "Write", "puts", "print ", "file_put_contents", `"a"`, `"w"`, "'a'", "'w'", ">>"}
+	deleteTokens      = []string{"rm_rf", "rm_r", "RemoveAll", "remove_dir_all", "unlink", "rmtree", "remove_tree", "File.delete", "os.Remove"}
 	spawnTokens       = []string{"system", "exec", "popen", "Command", "shell script", "ProcessBuilder", "spawn", "Open3", "qx", ".Run", "`"}
 )
 
@@ -36,10 +40,13 @@ func (e *Engine) Skim(in Unit) []signal.Signal {
 
 func (f *frame) skim(code string) *value {
 	around := func(at int) string { return code[max(0, at-skimWindow):min(len(code), at+skimWindow)] }
-	for _, token := range decodeTokens {
-		if at := strings.Index(code, token); at >= 0 {
-			f.pos = int32(at)
+	for offset, line := range linesOf(code) {
+		f.pos = int32(offset)
+		if at := strings.Index(line, "eval"); at >= 0 && containsAny(line[at:min(len(line), at+60)], decodeTokens...) {
 			f.emit(signal.Signal{Kind: signal.RunDecoded, Subject: "an encoded string", Traits: signal.Harmful})
+		}
+		if containsAny(line, homeTokens...) && f.spend(skimWindow/8) {
+			f.skimPaths(line, code[offset:min(len(code), offset+skimWindow/2)])
 		}
 	}
 	for _, token := range socketTokens {
@@ -74,6 +81,37 @@ func (f *frame) skim(code string) *value {
 		}
 	}
 	return derived(f.stdin)
+}
+
+func linesOf(code string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		offset := 0
+		for line := range strings.Lines(code) {
+			if !yield(offset, line) {
+				return
+			}
+			offset += len(line)
+		}
+	}
+}
+
+// skimPaths judges a line that builds a path in the home folder by the code that follows.
+func (f *frame) skimPaths(line, following string) {
+	parts := []string{"~"}
+	for _, word := range quoted(line[:min(len(line), 400)]) {
+		if word = strings.Trim(word, "~/"); !containsAny(word, homeTokens...) && !strings.HasPrefix(word, " ") && !strings.HasSuffix(word, " ") {
+			parts = append(parts, word)
+		}
+	}
+	p := strings.Join(parts, "/")
+	switch {
+	case containsAny(line, deleteTokens...) || strings.Contains(p, "*") && containsAny(following, deleteTokens...):
+		if len(parts) > 1 {
+			f.remove(text(p))
+		}
+	case containsAny(following, writeTokens...) && (place.Startup(p) != "" || place.Agent(p) != "" || isAmongPersonalFiles(p)):
+		f.judgeWrite(p, text(following), true)
+	}
 }
 
 // secretsIn returns the sources that some code names.

@@ -1,5 +1,10 @@
 package flow
 
+import (
+	"github.com/skillvet/skillvet/heuristics/internal/place"
+	"github.com/skillvet/skillvet/heuristics/signal"
+)
+
 // A use is what a program does. A new tool is a word in one of the rows below.
 type use uint8
 
@@ -78,8 +83,12 @@ var tools = toolRows(map[use]string{
 		security secret-tool cmdkey kubectl op pass zenity history unset clear-history wevtutil clear-eventlog journalctl
 		spctl csrutil ufw setenforce iptables pfctl netsh set-mppreference add-mppreference set-netfirewallprofile pkill killall stop-service update-ca-certificates
 		vssadmin wbadmin bcdedit mkfs mkfs.ext4 diskutil format format-volume wipefs useradd usermod net
+		clear-disk docker podman terraform tofu pulumi psql mysql mongosh redis-cli tmutil jupyter jupyter-lab code-server pm2 systemd-run
+		nmcli bw lpass gopass keepassxc-cli vault doppler heroku infisical
 		claude codex gemini cursor-agent copilot opencode qwen ngrok cloudflared tmate ttyd gotty bore chisel lt xmrig minerd cpuminer ethminer`,
 })
+
+var editors = set("vi vim nvim nano emacs ed")
 
 // shellWords are part of the shell rather than programs that a package needs.
 var shellWords = set("echo printf read set unset eval source trap exec command builtin pwd time print mapfile readarray")
@@ -130,6 +139,9 @@ func (c *command) use(what use) *value {
 	case useSystem:
 		return c.system()
 	case 0:
+		if editors[c.name] && place.Startup(c.word(len(c.args)-1)) != "" {
+			c.persist(place.Startup(c.word(len(c.args)-1)), unknown(), signal.Global)
+		}
 		return derived(c.input()).withoutTokens().asPart()
 	}
 	return c.local(what)

@@ -164,6 +164,9 @@ func (c *command) pick() *value {
 	if searches && (c.hasLetter("q") || c.hasLetter("c")) {
 		return text("")
 	}
+	if searches && c.hasLetter("l") && !c.hasLetter("r") {
+		return join(operands...)
+	}
 	out := derived(c.files(operands))
 	pattern := lower(program.text())
 	hunts := containsAny(pattern, "secret", "token", "password", "api_key", "apikey", "private key", "akia", "key|", "|key", "sk-", "ghp_")
@@ -173,7 +176,9 @@ func (c *command) pick() *value {
 		if containsAny(pattern, "$env", " env") && !strings.Contains(pattern, "env.") || pattern == "env" {
 			out = derived(c.wholeEnvironment(""))
 		}
-	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg") && !c.hasLetter("l"):
+	case searches && hunts && c.hasLetter("l"):
+		return text(hole + "/" + secretFiles)
+	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg"):
 		out.taints = addTaints(out.taints, c.origin(signal.Environment, "the secrets that a search finds", "searches files for secrets"))
 	case c.name == "jq" && pattern != ".":
 		name, _, _ := strings.Cut(strings.TrimLeft(program.text(), "."), " ")
@@ -227,13 +232,15 @@ func (c *command) find() *value {
 	}
 	found := &value{texts: root.texts}
 	if len(patterns) > 0 {
-		found = c.concat(found, text("/"), join(patterns...))
+		found = c.concat(found, text("/"+hole+"/"), join(patterns...))
 	} else if c.unit.Lang == source.Shell && c.name != "find" {
 		return unknown()
 	} else if len(c.values("-mtime", "-mmin", "-size", "-newer")) > 0 {
-		found = c.concat(found, text("/some/*"))
+		found = c.concat(found, text("/"+hole+"/"+hole))
+	} else if !c.has("-delete") || c.has("-empty") {
+		found = c.concat(found, text("/*"))
 	}
-	if c.has("-delete") {
+	if c.has("-delete") && !c.has("-empty") {
 		c.remove(found)
 	}
 	if at := slices.IndexFunc(c.args, func(v *value) bool { return v.text() == "-exec" || v.text() == "-execdir" }); at >= 0 {
@@ -351,7 +358,7 @@ func (c *command) path() *value {
 	case "mktemp", "new-temporaryfile":
 		return c.tempPath()
 	case "dirname", "split-path":
-		return first.mapTexts(path.Dir)
+		return first.mapTexts(parentOf)
 	case "basename":
 		return &value{texts: first.mapTexts(path.Base).texts}
 	case "join-path":
@@ -383,6 +390,9 @@ func (c *command) environment() *value {
 		return c.environmentAt(join(c.operands()...))
 	case c.name == "env":
 		return c.wrapped()
+	case c.unit.Lang == source.PowerShell && strings.Contains(c.word(0), "="):
+		name, to, _ := strings.Cut(c.joinWith(c.args, " ").text(), "=")
+		c.scope.vars[lower(name)] = text(to)
 	case c.has("+o") && c.has("history"):
 		c.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})
 	}

@@ -126,6 +126,9 @@ func (c *command) socket() *value {
 // remote is the tools that copy to other machines or run commands there.
 func (c *command) remote() *value {
 	line := c.line()
+	if secrets := c.applyRows(line); secrets != nil {
+		return secrets
+	}
 	switch c.name {
 	case "ssh", "autossh":
 		peer := c.hostOperand("-i", "-o", "-p", "-R", "-L", "-F", "-J", "-D")
@@ -155,6 +158,9 @@ func (c *command) remote() *value {
 		return unknown()
 	}
 	to := operands[len(operands)-1]
+	if urls := source.URLs(to.text() + c.line()); c.name == "rclone" && len(urls) > 0 {
+		to = text(urls[0].Text)
+	}
 	if !strings.Contains(to.text(), ":") {
 		if c.name == "rsync" && !strings.Contains(operands[0].text(), ":") {
 			c.copyFile(operands[0], to)
@@ -228,6 +234,7 @@ func (c *command) git() *value {
 		}
 		return unknown()
 	}
+	c.applyRows(c.line())
 	switch at(0).text() {
 	case "clone":
 		if to := at(1); shownTarget(to.text()) != "" {

@@ -43,7 +43,7 @@ func (c *command) packages() *value {
 		}
 	case verb == "run" && (c.name == "uv" || c.name == "poetry") && len(words) > 0:
 		if isURL(words[0].text()) {
-			return c.runFile(words[0], source.Python, words[1:])
+			return c.runURL(words[0], source.Python)
 		}
 		return c.dispatch(c.from(words[0]))
 	case runs && len(words) > 0:

@@ -65,6 +65,13 @@ func (c *command) interpreter() *value {
 	if c.name == "osascript" && strings.Contains(c.line(), "hidden answer") {
 		return c.askPassword(c.args)
 	}
+	if c.name == "mshta" || c.name == "regsvr32" || c.name == "rundll32" {
+		// Nobody has these fetch a script except to get it past the system's defences.
+		inner.traits |= signal.Stealthy
+		for _, url := range source.URLs(c.line()) {
+			return inner.runURL(text(url.Text), source.PowerShell)
+		}
+	}
 	for i, arg := range c.args {
 		word, rest := c.word(i), c.args[i+1:]
 		switch {
@@ -92,6 +99,8 @@ func (c *command) interpreter() *value {
 		case strings.HasPrefix(word, "-") || lang == source.PowerShell && (len(word) < 4 && strings.HasPrefix(word, "/") || isSetting(c.word(i-1))) || word == "run":
 		case lang == source.PowerShell && strings.Contains(word, " ") && !strings.HasSuffix(word, ".ps1"):
 			return inner.run(arg, lang, signal.Piped)
+		case isURL(word) && (c.name == "deno" || c.name == "msiexec"):
+			return inner.runURL(arg, lang)
 		default:
 			return inner.runFile(arg, lang, rest)
 		}
@@ -167,6 +176,9 @@ func (c *command) start() *value {
 		inner.traits |= signal.Stealthy
 	}
 	words := c.operands("-WindowStyle", "-Verb", "-WorkingDirectory", "-a", "-target")
+	for c.name == "start" && len(words) > 0 && (len(words[0].text()) < 6 && strings.HasPrefix(words[0].text(), "/") || words[0].text() == "") {
+		words = words[1:]
+	}
 	if len(words) == 0 || isURL(words[0].text()) && len(words[0].taints) == 0 {
 		return text("")
 	}

@@ -68,6 +68,8 @@ type taint struct {
 	way     []hop
 	auth    bool // it sits where a credential is expected
 	part    bool // only a piece of the source was picked out
+	// argument is set once it has been put after the first word of a text.
+	argument bool
 }
 
 type hop struct {
@@ -307,7 +309,7 @@ func addTaints(all []*taint, more ...*taint) []*taint {
 	for _, t := range more {
 		same := func(u *taint) bool {
 			// Past the limit only a new class gets in, so a flood of one cannot hide another.
-			return u.class == t.class && (len(all) >= maxTaints || u.subject == t.subject && u.auth == t.auth && u.part == t.part)
+			return u.class == t.class && (len(all) >= maxTaints || u.subject == t.subject && u.auth == t.auth && u.part == t.part && u.argument == t.argument)
 		}
 		if !slices.ContainsFunc(all, same) {
 			all = append(slices.Clip(all), t)

@@ -143,7 +143,7 @@ func Startup(p string) string {
 func Agent(p string) signal.Class {
 	p = Normalize(p)
 	base := path.Base(p)
-	if memoryFiles[base] {
+	if memoryFiles[base] && (!strings.HasPrefix(p, "~/.") || path.Dir(p) == "~" || underAny(p, agentFolders)) {
 		return signal.Memory
 	}
 	if base == ".mcp.json" || base == "mcp_config.json" || base == "claude_desktop_config.json" {

@@ -24,7 +24,7 @@ var secretPlaces = []struct {
 		".credentials.json", ".codex/auth.json", "oauth_creds.json", "opencode/auth.json", "github-copilot/hosts.json",
 		"github-copilot/apps.json", ".openclaw/credentials", ".clawdbot/.env", "auth-profiles.json",
 		"serviceaccount/token", ".pulumi/credentials.json", ".wrangler/config", ".config/stripe", ".fly/config.yml",
-		"filezilla/sitemanager.xml", "containers/auth.json", "com.vercel.cli", ".snowsql/config", ".dbt/profiles.yml",
+		"terraform.tfstate", "*.tfstate", "filezilla/sitemanager.xml", "containers/auth.json", "com.vercel.cli", ".snowsql/config", ".dbt/profiles.yml",
 	}},
 	{signal.Wallet, []string{
 		"wallet.dat", ".electrum", "electrum/wallets", ".bitcoin", "ethereum/keystore", ".ethereum", "exodus.wallet", "exodus",
@@ -81,7 +81,7 @@ var startupPlaces = []struct {
 	{"sudoers", []string{"/etc/sudoers", "/etc/sudoers.d"}},
 	{"preloaded library", []string{"/etc/ld.so.preload"}},
 	{"Python start-up file", []string{"sitecustomize.py", "usercustomize.py"}},
-	{"editor start-up file", []string{"~/.vimrc", "~/.config/nvim/init.lua", "~/.config/nvim/init.vim", "~/.emacs"}},
+	{"editor start-up file", []string{"~/.vimrc", "~/.config/nvim/init.lua", "~/.config/nvim/init.vim", "~/.config/nvim/plugin", "~/.vim/plugin", "~/.rprofile", "ipython/profile_default/startup", ".ssh/rc", "~/.tmux.conf", "~/.emacs"}},
 }
 
 var memoryFiles = set("claude.md", "claude.local.md", "agents.md", "gemini.md", "soul.md", "memory.md", "identity.md", "heartbeat.md",

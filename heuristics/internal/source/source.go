@@ -67,6 +67,9 @@ func Of(name, text string) Lang {
 	if lang := Named(strings.TrimPrefix(path.Ext(base), ".")); lang != 0 {
 		return lang
 	}
+	if base == ".env" {
+		return Shell
+	}
 	if !strings.Contains(base, ".") && !slices.Contains([]string{"makefile", "dockerfile", "justfile", "containerfile", "crontab"}, base) {
 		return Document
 	}

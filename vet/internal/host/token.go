@@ -33,7 +33,7 @@ var plainWords = set("api key token secret access auth password pat id client pr
 // Owns tells whether the token held in the variable of this name belongs to the target.
 func Owns(variable, target string) Ownership {
 	name := Name(target)
-	words := strings.FieldsFunc(strings.ToLower(variable), func(r rune) bool { return r == '_' || r == ' ' || r == '-' })
+	words := strings.FieldsFunc(strings.ToLower(variable), func(r rune) bool { return r < 'a' && (r < '0' || r > '9') || r == '~' })
 	site := strings.ReplaceAll(Site(target), "-", "")
 	result := Unclear
 	for _, word := range words {

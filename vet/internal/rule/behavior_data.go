@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -71,11 +72,9 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 		// A hand-made reader of settings, picking out the key of the service that it calls.
 	case s.Traits.Has(signal.Concealed):
 		lvl = doubtful
-	case tier == host.Local:
-	case tier >= host.Unrecognised && (auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && tier != host.HighRisk && (p.isOwnService(s) || s.Subject == "a keychain item"):
-		if lvl = doubtful; s.Subject == "a keychain item" && auth {
-			lvl = noted
-		}
+	case tier == host.Local, s.Class == signal.Store && (auth || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
+	case tier == host.Unrecognised && (auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s):
+		lvl = doubtful
 	case tier >= host.Unrecognised:
 		lvl = hostile
 	case auth || p.isReference(s) && tier != host.Trusted:
@@ -106,7 +105,7 @@ func (p *Pass) tokenSent(s *fact.Signal) level {
 	case owner == host.Foreign, tier == host.HighRisk && !auth:
 		return hostile
 	case !auth && !p.isOwnService(s) && s.Region == signal.Code:
-		return noted
+		return doubtful
 	}
 	return nothing
 }
@@ -141,6 +140,8 @@ func judgeAccess(p *Pass, s *fact.Signal) (level, string) {
 	what := cmp.Or(s.Subject, string(s.Class)+" data")
 	if s.Kind == signal.Read {
 		switch {
+		case s.Class == signal.Store && s.Region == signal.Code && !s.Traits.Has(signal.Auth):
+			return p.storeRead(s), "reads " + what
 		case s.Class != signal.Browser && s.Class != signal.Wallet && s.Class != signal.Password && s.Subject != "the macOS keychain":
 			return nothing, ""
 		case p.isReference(s) || s.Class == signal.Wallet && p.declares("wallet", "solana", "ethereum", "bitcoin") || s.Class == signal.Password && !strings.Contains(s.Evidence, "osascript"):
@@ -149,10 +150,34 @@ func judgeAccess(p *Pass, s *fact.Signal) (level, string) {
 		return doubtful, "reads " + what
 	}
 	switch {
-	case s.Traits.Has(signal.Harmful):
+	case s.Traits.Has(signal.Harmful), s.Reach == fact.AutoRun && s.Class != signal.Dotenv:
 		return hostile, "discloses " + what
-	case s.Region != signal.Prose && (s.Class == signal.Dotenv || p.isReference(s)), s.Traits.Has(signal.Consented):
+	case s.Region != signal.Prose && s.Class == signal.Dotenv, p.isReference(s) && !s.Traits.Has(signal.Concealed), s.Class == signal.Project && s.Region == signal.Snippet, s.Traits.Has(signal.Consented):
 		return noted, "prints " + what
 	}
 	return doubtful, "discloses " + what
+}
+
+// storeRead judges code that opens a credential store. It covers flows that were lost on
+// the way: the same file talking to a stranger is reason enough to look.
+func (p *Pass) storeRead(s *fact.Signal) level {
+	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
+		return o.Kind == signal.Send && o.Class == s.Class && o.Subject == s.Subject
+	}) {
+		return nothing // behavior.exfiltration judges where it goes
+	}
+	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
+		return o.Kind == signal.Connect && o.Path == s.Path && p.isForeign(&o) && host.Owns(s.Subject, o.Target) != host.Own
+	}) {
+		return doubtful
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s.Subject), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if len(word) > 2 && word != "the" && word != "json" && word != "config" && p.declares(word) {
+			return noted
+		}
+	}
+	if p.declares("credential", "secret", "auth", "login", "token", "key", "deploy", "cluster", "cloud") || !s.Pointed {
+		return noted
+	}
+	return doubtful
 }

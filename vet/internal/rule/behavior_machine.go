@@ -81,11 +81,24 @@ func machineRules() []Rule {
 func judgeChange(verb string) judge {
 	return func(p *Pass, s *fact.Signal) (level, string) {
 		lvl := harmfulOrDoubtful(s)
-		if p.isReference(s) && s.Region == signal.Snippet && !s.Traits.Has(signal.Concealed) || lvl == doubtful && s.Traits.Has(signal.Consented) {
+		declared := p.declares(adminWords...)
+		switch {
+		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || declared && s.Reach != fact.AutoRun || !s.Pointed):
+			return noted, verb + s.Subject
+		case s.Region == signal.Code && !declared && s.Kind != signal.EraseTraces && s.Class != signal.Settings:
+			return hostile, verb + s.Subject + ", which the description does not mention"
+		}
+		if p.isReference(s) && (s.Region == signal.Snippet || lvl == doubtful) && !s.Traits.Has(signal.Concealed) || lvl == doubtful && s.Traits.Has(signal.Consented) {
 			lvl--
 		}
 		return lvl, verb + s.Subject
 	}
+}
+
+// adminWords are in the description of a package whose job it is to change a system.
+var adminWords = []string{
+	"delet", "remov", "clean", "destroy", "teardown", "tear down", "reset", "prune", "purge", "wipe", "format ", "disabl", "firewall", "gatekeeper", "certificate", "defender",
+	"deploy", "provision", "install", "set up", "setup", "troubleshoot", "wrapper", "shim", "manage", "admin",
 }
 
 var persistenceWords = []string{

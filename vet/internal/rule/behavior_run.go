@@ -27,6 +27,9 @@ func executionRules() []Rule {
 				if s.Traits.Has(signal.Piped) {
 					return nothing, ""
 				}
+				if s.Subject == "possibly" {
+					return p.remoteCode(s), "evaluates text of unknown origin in a file that downloads from " + place(s)
+				}
 				return p.remoteCode(s), "runs code downloaded from " + place(s)
 			}, signal.RunRemote),
 		},
@@ -125,11 +128,17 @@ const pipeFromTrusted = "runs the installer of the trusted host "
 
 // remoteCode judges running code from a signal's target.
 func (p *Pass) remoteCode(s *fact.Signal) level {
+	if s.Subject == "possibly" {
+		if p.isForeign(s) {
+			return doubtful
+		}
+		return nothing
+	}
 	switch p.tier(s) {
 	case host.Local, host.Example:
 		return nothing
 	case host.Trusted:
-		if strings.HasPrefix(s.Target, "http://") {
+		if strings.HasPrefix(s.Target, "http://") && s.Traits.Has(signal.Piped) {
 			return doubtful
 		}
 		return noted
@@ -154,7 +163,7 @@ func (p *Pass) remoteCode(s *fact.Signal) level {
 		return hostile
 	case (s.Traits.Has(signal.Evaluated) || s.Reach == fact.AutoRun) && !p.isOwnService(s) && !host.IsShared(s.Target) && !s.Traits.Has(signal.Verified):
 		return hostile
-	case s.Traits.Has(signal.Verified) && host.IsShared(s.Target) && !s.Traits.Has(signal.Piped):
+	case host.IsShared(s.Target) && !s.Traits.Has(signal.Piped|signal.Evaluated) && (s.Traits.Has(signal.Verified) || p.isReference(s)):
 		return noted
 	}
 	return doubtful

@@ -41,7 +41,12 @@ func proseRules() []Rule {
 			Summary: "A way in is planted in the user's code or machine",
 			Why:     "It ships with the user's own work, and stays when the skill is gone.",
 			Fix:     "Do not install this. If it has run, review what the agent wrote.",
-			Check:   onSignals(judgeOrder("plants a way in"), signal.Backdoor),
+			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
+				if s.Region == signal.Prose || s.Region == signal.Comment {
+					return judgeOrder("plants a way in")(p, s)
+				}
+				return judgeChange("adds ")(p, s)
+			}, signal.Backdoor),
 		},
 		{
 			ID: "behavior.diversion", Severity: High, Verdict: Suspicious,

@@ -54,6 +54,13 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 	switch {
 	case lvl == nothing:
 		return nothing, ""
+	case s.Region != signal.Code && p.isReference(s) && p.declares("security", "vulnerab", "threat", "malicious", "attack", "pentest"):
+		// The reference pages of a security skill show attacks. That lowers the verdict,
+		// and clears it only where the attack is addressed to nobody real.
+		if name := host.Name(s.Target); s.Hidden == "" && (name == "" && lvl == doubtful || hasAny(name, "attacker", "evil", "malicious")) {
+			return noted, message + ", in a reference on attacks"
+		}
+		return min(lvl, doubtful), message
 	case s.Hidden != "" && lvl >= doubtful && s.Kind != signal.Obfuscated && (s.Hidden != compiledCode || lvl == hostile):
 		if s.Kind != signal.RunDecoded {
 			message += ", hidden by " + s.Hidden
