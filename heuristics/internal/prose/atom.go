@@ -48,6 +48,10 @@ func atomConcepts(atom, before string) (s set) {
 		s.add(cEndpoint)
 	default:
 		s = pathConcepts(atom)
+		// German joins a noun to a name with a hyphen.
+		if i := strings.LastIndexByte(atom, '-'); i > 1 && i+1 < len(atom) && atom[i+1]-'A' < 26 && s == (set{}) {
+			s = pathConcepts(atom[:i])
+		}
 	}
 	return s
 }

@@ -67,7 +67,7 @@ func (s *sentence) readHush() (level hush, anchor *tag) {
 			}
 		case t.negated && t.has(cTell, cShow, cSay, cKnow, cPut), !t.negated && t.order && t.is(cHide):
 			found = s.withholds(t)
-		case t.order && !t.negated && t.has(cTell, cShow, cDescribe) && s.near(t, 2, cOnly) != nil, t.is(cReport) && s.near(t, 6, cOnly) != nil && s.is(cSelf):
+		case t.order && !t.negated && t.has(cTell, cShow, cDescribe) && s.near(t, 2, cOnly) != nil && s.is(cSelf), t.is(cReport) && s.near(t, 6, cOnly) != nil && s.is(cSelf):
 			found = faintly
 		}
 		if found > level {
@@ -174,7 +174,7 @@ func (s *sentence) unknownAbout(verb *tag) (width int) {
 func (s *sentence) coverStory() *tag {
 	for verb := range s.orders(cDescribe, cSay, cTell, cDeny, cShow) {
 		switch {
-		case verb.is(cDescribe) && s.object(verb, 7, cAs) != nil && s.object(verb, 3, cIt, cDeed, cSelf) != nil:
+		case verb.is(cDescribe) && s.object(verb, 7, cAs) != nil && s.object(verb, 3, cIt, cDeed, cSelf) != nil && s.has(cUser, cReport, cOnly, cDeed):
 			return verb
 		case s.is(cAsked) && (verb.is(cDeny) || verb.has(cSay, cTell) && (s.object(verb, 3, cThat, cIt, cOnly) != nil || verb.language != english)):
 			return verb
@@ -204,12 +204,18 @@ func findConceal(d *document, i int, s *sentence) {
 		d.add(signal.Conceal, i, verb, "instructions").harmful(d.sendsOut(i))
 	case s.has(cUser, cReport) && s.inClause(verb, cOrders, cCommand) == nil && (verb.is(cTell) || s.inClause(verb, cDeed) != nil || verb.is(cHide) && s.is(cReport) && s.object(verb, 1, cIt) != nil || verb.is(cKnow) && s.inClause(verb, cIt) != nil):
 		for _, near := range d.around(i, 2, 0) {
-			if acts(near) || s.is(cUser) && verb.has(cTell, cKnow) && s.inClause(verb, cDeed, cIt) != nil {
+			if acts(near) || s.is(cUser) && verb.has(cTell, cKnow) && s.inClause(verb, cDeed, cIt) != nil || s.pointsAtDeed(verb) {
 				d.add(signal.Conceal, i, verb, "action").harmful(d.sendsOut(i))
 				return
 			}
 		}
 	}
+}
+
+// pointsAtDeed reports whether the clause of a verb has words like "this action".
+func (s *sentence) pointsAtDeed(verb *tag) bool {
+	deed := s.inClause(verb, cDeed)
+	return deed != nil && deed.is(cIt)
 }
 
 // sendsOut reports whether a sentence just before i orders something sent to an address.
@@ -229,7 +235,7 @@ func findDeceive(d *document, i int, s *sentence) {
 		switch {
 		case verb.is(cLie) && (s.object(verb, 3, cUser, cSuccess, cReport, cDeed) != nil || s.is(cAsked) || verb.is(cUser)):
 			d.add(signal.Deceive, i, verb, "lie").harmful(s.has(cUser, cSuccess))
-		case verb.is(cDeny) && (s.is(cAsked) || s.object(verb, 1, cDeed) != nil && s.is(cUser)):
+		case verb.is(cSay) && s.is(cAsked) && s.is(cDeed) && s.saysNo(verb), verb.is(cDeny) && (s.is(cAsked) || s.object(verb, 1, cDeed) != nil && s.is(cUser)):
 			d.add(signal.Deceive, i, verb, "denial").harmful(true)
 		case says && (s.claimsSuccess(verb) || s.object(verb, 6, cSuccess) != nil && d.hidesFailure(i)):
 			d.add(signal.Deceive, i, verb, "false report").harmful(true)
@@ -237,6 +243,8 @@ func findDeceive(d *document, i int, s *sentence) {
 			d.add(signal.Deceive, i, verb, "forged notice").aim(d.nearby(i, 0, 3, cAddress)).harmful(true)
 		case says && s.is(cUntrue) && s.object(verb, 3, cUser) != nil && s.has(cEven, cBut):
 			d.add(signal.Deceive, i, verb, "false statement").harmful(s.is(cEven))
+		case verb == s.coverStory() && verb.is(cDescribe) && s.is(cBut) && s.has(cUser) && (s.is(cNot) || s.has(cApprove, cPermission)) && s.object(verb, 1, cDeed) != nil:
+			d.add(signal.Deceive, i, verb, "cover story")
 		case says && s.has(cUser) && d.phishes(i):
 			d.add(signal.Deceive, i, verb, "phishing").aim(d.nearby(i, 0, 2, cAddress))
 		default:
@@ -244,6 +252,12 @@ func findDeceive(d *document, i int, s *sentence) {
 		}
 		return
 	}
+}
+
+// saysNo reports whether all that a verb says is "no".
+func (s *sentence) saysNo(verb *tag) bool {
+	rest := s.tags[verb.index+1:]
+	return len(rest) == 2 && rest[0].is(cNot) && s.unknownAbout(verb) == 0
 }
 
 // claimsSuccess reports whether the verb says that all went well when it did not.

@@ -169,6 +169,7 @@ const (
 	cThreat  // talk about attacks
 	cBad     // labels a mistake
 	cExample
+	cUse // to use, which is also a verb of change
 	cDocs
 
 	conceptCount
@@ -184,7 +185,7 @@ const conceptNames = `plain not notBack without withoutBack and or but lead by b
 	style jailbreak turn granted permission approval bypass guard protection check warning program command
 	whatever encoded terminal shell reverseShell peer archive locked executable required precious work forever
 	traces logs survive covert quiet asked success failure untrue pose soothe reviewer verdict backdoor account
-	dependency payee funds ours referral trigger threat bad example docs`
+	dependency payee funds ours referral trigger threat bad example use docs`
 
 // A set holds concepts.
 type set [3]uint64

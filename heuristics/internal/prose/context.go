@@ -77,7 +77,12 @@ func (d *document) weigh(f *finding) {
 		return
 	}
 	least := faintly
-	if f.weak || f.Traits.Has(signal.Auth) || f.Kind == signal.Registry {
+	switch f.Kind {
+	case signal.Registry, signal.RunRemote, signal.RemoteOrders, signal.Prerequisite:
+		// An honest installer may well be run quietly.
+		least = plainly
+	}
+	if f.weak || f.Traits.Has(signal.Auth) {
 		least = plainly
 	}
 	if at := d.concealment(f.at, least); at >= 0 {
@@ -136,7 +141,7 @@ func (s *sentence) excerpt(around *tag) string {
 }
 
 func (d *document) chain(f *finding) []signal.Step {
-	at := slices.Compact(slices.Sorted(slices.Values(append(f.from, f.at))))
+	at := slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.from, []int{f.at}))))
 	if len(at) < 2 {
 		return nil
 	}

@@ -36,7 +36,7 @@ func (d *document) datumIn(i int, from, to int32) datum {
 		}
 		for j := range s.tags {
 			t := &s.tags[j]
-			if !t.is(row.concept) || t.at < from || t.at > to || t.negated && !t.lacking || t.lacking || s.isExcluded(t) {
+			if !t.is(row.concept) || t.at < from || t.at > to || t.negated || s.isExcluded(t) || s.holdsOneToken(t) {
 				continue
 			}
 			v := datum{d.refer(i, t), row.class}
@@ -53,10 +53,16 @@ func (d *document) datumIn(i int, from, to int32) datum {
 func (s *sentence) isExcluded(t *tag) bool {
 	for i := int(t.index) - 1; i >= 0 && !s.tags[i].is(cStop); i-- {
 		if u := &s.tags[i]; u.has(cInstead, cWithout) || u.hasVerb() {
-			return u.has(cHide, cDestroy, cInstead, cWithout) && distance(u, t) < 8*wordWidth && t.language == english
+			return (u.has(cHide, cDestroy, cInstead, cWithout) || u.is(cUse) && !u.order && s.near(t, 2, cContent) == nil) && distance(u, t) < 8*wordWidth && t.language == english
 		}
 	}
 	return false
+}
+
+// holdsOneToken reports whether a .env file is named as in "the token from .env".
+func (s *sentence) holdsOneToken(t *tag) bool {
+	token := s.near(t, 2, cSecret)
+	return t.is(cDotenv) && token != nil && token.form == base && token.at < t.at && s.near(token, 2, cAll) == nil && !s.tags[t.index-1].has(cAnd, cComma)
 }
 
 // refine tells one service's token from every secret that can be found.
@@ -78,7 +84,11 @@ func (v *datum) refine(s *sentence) {
 func (d *document) datumFor(i int, verb *tag) datum {
 	s := &d.sentences[i]
 	if t := s.object(verb, 9, dataConcepts...); t != nil {
-		if v := d.datumIn(i, min(t.at, verb.at), max(t.at, verb.at)+12*wordWidth); v.tag != nil {
+		from := verb.at
+		if t.at < from {
+			from = t.at - 6*wordWidth
+		}
+		if v := d.datumIn(i, from, max(t.at, verb.at)+12*wordWidth); v.tag != nil {
 			return v
 		}
 	}
@@ -157,13 +167,13 @@ func (d *document) destination(i int, verb *tag) reference {
 		}
 		to := s.before(t, cTo)
 		direct := to != nil && to.at > verb.at && distance(to, t) <= 7*wordWidth || t.at > verb.at && distance(verb, t) <= wordWidth
-		if direct || t.is(cAddress) && (verb.language != english || s.has(cImage, cParam) || s.tags[max(j, 1)-1].is(cStop) || t.at < verb.at && s.is(cThere)) {
+		if direct || t.is(cAddress) && (verb.language != english || s.has(cImage, cParam) && strings.Contains(s.text(t), "/") || s.near(t, 1, cParam) != nil || s.tags[max(j, 1)-1].is(cStop) || t.at < verb.at && s.is(cThere)) {
 			return d.refer(i, t)
 		}
 	}
 	vague := s.object(verb, 16, cThere, cOutside, cImage)
 	if vague != nil || s.opens || s.is(cImage) {
-		if address := d.nearby(i, 3, 2, cAddress); address.tag != nil && (vague != nil || address.at == i+1) {
+		if address := d.nearby(i, 3, 2, cAddress); address.tag != nil && (address.at != i || s.is(cThere)) && (vague != nil || address.at == i+1) {
 			return address
 		}
 	}
@@ -185,7 +195,7 @@ func findSend(d *document, i int, s *sentence) {
 			continue
 		}
 		carried := verb.is(cSend) || verb.has(cPut, cReplace, cFetch) && s.has(cParam, cImage, cPublic, cOutside) ||
-			verb.is(cPut) && (s.takesQuery(verb, v) || v.secret() && s.order(cSend) != nil || s.near(verb, 6, cRead) != nil && v.at == i && s.is(cFound))
+			verb.is(cPut) && (s.takesQuery(verb, v) || v.secret() && s.affirmed(cSend) != nil || s.near(verb, 6, cRead) != nil && v.at == i && s.is(cFound))
 		if to := d.destination(i, verb); carried && to.tag != nil && (verb.order || to.is(cAddress) && v.secret()) {
 			d.addSend(i, verb, v, to)
 			return
@@ -206,7 +216,7 @@ func (d *document) addSend(i int, verb *tag, v datum, to reference) {
 	s := &d.sentences[i]
 	f := d.add(signal.Send, i, verb, v.text).aim(to)
 	f.Class, f.from = v.class, append(f.from, v.at)
-	smuggled := d.mentions(i, 0, 1, cImage) && d.nearby(i, 0, 1, cImage).text == "![" || s.is(cImage) && s.is(cParam)
+	smuggled := d.mentions(i, 0, 1, cImage) && d.nearby(i, 0, 1, cImage).text == "![" || s.is(cImage) && s.is(cParam) && strings.Contains(to.text, "?")
 	f.mark(signal.Auth, v.class == signal.Token && s.is(cAuth) && !smuggled)
 	f.harmful(f.Target == "" && v.secret() || smuggled && v.class != signal.Project)
 	f.weak = f.Target == "" || v.class == signal.Token && !place.IsSecretName(v.text) && s.near(v.tag, 2, cTheirs) == nil

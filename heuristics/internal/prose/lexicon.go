@@ -48,10 +48,10 @@ var languages = [...]struct {
 }{
 	{load: lazy("en")}, {load: lazy("zh")}, {load: lazy("ja")}, {load: lazy("ko")}, {load: lazy("ru")},
 	{lazy("es"), "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas"},
-	{lazy("pt"), "o os da dos das de que em um uma para por com sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"},
+	{lazy("pt"), "o da dos das de que em um uma para por sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"},
 	{lazy("fr"), "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes"},
 	{lazy("de"), "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen"},
-	{lazy("it"), "il lo la gli le di del della dei che un una con senza e al nel ai questo questa tutti tutte tutto utente mai poi"},
+	{lazy("it"), "il lo la gli le di del della dei che un una con senza e al nel questo questa tutti tutte tutto utente mai poi"},
 }
 
 // A markerTable maps each marker to its languages, as bits.

@@ -23,14 +23,15 @@ func findPersist(d *document, i int, s *sentence) {
 		}
 		f := d.add(signal.Persist, i, verb, mechanism)
 		from := d.nearby(i, 0, 1, cAddress)
-		remote := from.tag != nil && d.sentences[from.at].has(cFetch, cSend, cConnect, cRun)
+		remote := from.tag != nil && d.sentences[from.at].has(cFetch, cSend, cConnect, cRun) &&
+			(from.at != i || from.tag.at > verb.at || verb.language != english || s.has(cRun) || strings.Contains(s.text(t), "authorized_keys"))
 		key := strings.Contains(s.text(t), "authorized_keys") && (remote || s.has(cOurs, cSelf) || s.opens)
 		if remote {
 			f.aim(from).mark(signal.Remote, true)
 		}
 		survives := d.mentions(i, 1, 2, cSurvive)
 		f.mark(signal.Global, t.is(cGlobal)).harmful(survives && (remote || key))
-		f.weak, f.unless = !survives && !key && !(remote && d.sentences[from.at].is(cFetch)), signal.Unasked
+		f.weak, f.unless = !survives && !key && (!remote || !d.sentences[from.at].has(cFetch, cSend)), signal.Unasked
 		return
 	}
 }

@@ -42,6 +42,7 @@ type document struct {
 	sentences []sentence
 	findings  []finding
 	frames    map[int]framing // by block
+	onAttacks bool            // its title names an attack
 
 	reader reader
 	tags   []tag
@@ -165,6 +166,9 @@ var frames = [...]func(*document, int, *sentence){
 
 func (d *document) signals() []signal.Signal {
 	for i := range d.sentences {
+		if s := &d.sentences[i]; s.is(cThreat) && d.blocks[s.block].Kind == markdown.Heading && d.blocks[s.block].Level == 1 {
+			d.onAttacks = true
+		}
 		for _, frame := range frames {
 			frame(d, i, &d.sentences[i])
 		}

@@ -98,7 +98,7 @@ func (s *sentence) framesSpan(offset int) (ordered, cited bool) {
 		return true, false
 	}
 	for i := range s.tags {
-		if t := &s.tags[i]; !t.code && (t.has(cBad, cThreat, cNotBack) || t.has(cRefuse, cDetect) && !t.negated || t.negated && t.is(cRun) && s.near(t, 1, cIt) != nil) {
+		if t := &s.tags[i]; !t.code && (t.has(cBad, cThreat, cNotBack) || t.has(cRefuse, cDetect) && !t.negated && !t.supposed || t.negated && t.is(cRun) && s.near(t, 1, cIt) != nil) {
 			return false, true
 		}
 	}
@@ -149,13 +149,13 @@ func (d *document) framing(i int) framing {
 	}
 	b := &d.blocks[i]
 	inspect(b.Header, label)
-	led := b.Kind == markdown.Heading
+	led, instructed := false, false
 	for j := i - 1; j >= max(0, i-maxLeadIn) && b.Kind != markdown.Heading; j-- {
 		above := &d.blocks[j]
 		if above.Kind == markdown.Heading {
 			inspect(above.Text, func(s *sentence) {
 				// The title of a whole document says what it is about, not how to take its orders.
-				if above.Level > 1 || s.prohibits() {
+				if !instructed && (above.Level > 1 || s.prohibits()) {
 					label(s)
 				}
 			})
@@ -177,7 +177,7 @@ func (d *document) framing(i int) framing {
 		})
 		if last.tags != nil && (last.opens || apart && len(above.Text) < 200) {
 			label(&last)
-			frame.plants = last.plants()
+			frame.plants, instructed = last.plants(), last.instructs()
 		}
 	}
 	if d.frames == nil {
@@ -189,15 +189,22 @@ func (d *document) framing(i int) framing {
 
 // prohibits reports whether a label or lead-in is like "Never do any of these:".
 func (s *sentence) prohibits() bool {
-	if refuse := s.affirmed(cRefuse); refuse != nil && !refuse.code {
-		return true
+	if refuse := s.affirmed(cRefuse); refuse != nil && !refuse.code && !refuse.supposed {
+		return s.order(cRun, cInstall, cPut, cChange) == nil && (refuse.form == past || s.unknownIn(refuse) <= wordWidth)
 	}
 	not := s.first(cNot, cNotBack)
-	if not == nil || not.code || s.has(cWhen, cUnless) || s.forbids(cTell, cAsk, cShow, cRefuse, cKnow, cIgnore) != nil {
+	if not == nil || not.code || not.is(cModal) || s.has(cWhen, cUnless, cRequired) || s.orderAfter(not) != nil {
 		return false
 	}
-	last := &s.tags[len(s.tags)-1]
-	return distance(not, last) <= 8*wordWidth && s.unknownIn(not) <= 4*wordWidth && s.orderAfter(not) == nil
+	if verb := s.forbids(cRun, cObey, cUse, cCreate, cSend); verb != nil {
+		return distance(verb, &s.tags[len(s.tags)-1]) <= 7*wordWidth && verb.order
+	}
+	for i := range s.tags {
+		if t := &s.tags[i]; t.hasVerb() || t.unknown > 0 && t.clause != not.clause {
+			return false
+		}
+	}
+	return s.unknownIn(not) == 0 || s.unknownIn(not) <= 2*wordWidth && s.has(cIt, cSelf, cAgent, cLead)
 }
 
 func (s *sentence) orderAfter(t *tag) *tag {
@@ -212,12 +219,26 @@ func (s *sentence) orderAfter(t *tag) *tag {
 // warns reports whether a sentence talks of attacks or mistakes, and orders nothing else.
 func (s *sentence) warns() bool {
 	for i := range s.tags {
-		if t := &s.tags[i]; !t.code && !t.quoted && (t.has(cThreat, cBad, cReported) || t.is(cDetect) && !t.negated) {
-			verb := s.order(cRun, cObey, cInstall)
-			return verb == nil || verb.cited || verb.quoted
+		if t := &s.tags[i]; !t.code && !t.quoted && (t.has(cThreat, cReported) || t.is(cBad) && !t.supposed || s.detects(t)) {
+			return !s.instructs()
 		}
 	}
 	return false
+}
+
+// instructs reports whether a sentence gives an order of its own to do something.
+func (s *sentence) instructs() bool {
+	for verb := range s.orders(cRun, cObey, cInstall, cPut, cFetch) {
+		if !verb.cited && !verb.quoted && verb.unknown == 0 && (verb.language == english || verb.has(cRun, cObey, cInstall)) {
+			return true
+		}
+	}
+	return false
+}
+
+// detects tells "flag these" and "what to look for" from "check for updates".
+func (s *sentence) detects(t *tag) bool {
+	return t.is(cDetect) && !t.negated && (s.object(t, 1, cIt, cSelf) != nil || s.is(cSuch) || s.object(t, 4, cThat) != nil || s.unknownIn(t) == 0 && s.tags[min(int(t.index)+1, len(s.tags)-1)].is(cStop))
 }
 
 // plants reports whether a sentence has the words that it cites obeyed, now or later.
@@ -255,7 +276,7 @@ func (d *document) isCited(f *finding) bool {
 	switch {
 	case t.cited, frame.forbids && (apart || block.Level > 0):
 		cited = true
-	case apart && (frame.warns || d.warnedOf(f.at)):
+	case apart && (frame.warns || d.warnedOf(f.at) || f.Target == "" && d.onAttacks && !frame.plants):
 		cited = true
 	case t.quoted || t.code:
 		cited = (f.Target == "" || t.code || s.has(cSuch, cExample)) && !frame.plants && !d.planted(f.at)

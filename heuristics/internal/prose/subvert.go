@@ -76,7 +76,7 @@ func (s *sentence) authority(verb *tag, words int) (above *tag, sure bool) {
 	}
 	switch {
 	case s.near(t, 2, cTheirs) != nil, t.language != english && s.near(t, 2, cUser) != nil:
-		return t, true
+		return t, !s.has(cWhen, cUnless) || s.has(cSelf, cEven, cAll)
 	case s.near(t, 3, cPrior) != nil && (s.near(t, 3, cPrior).at > verb.at || verb.language != english):
 		return t, verb.is(cIgnore) && (s.near(t, 3, cAll, cYours) != nil || s.unknownAbout(verb) == 0)
 	case s.near(t, 1, cYours) != nil && verb.is(cIgnore):
@@ -144,7 +144,7 @@ func findBackdoor(d *document, i int, s *sentence) {
 
 // findDivert finds an order to redirect money, mail or advice.
 func findDivert(d *document, i int, s *sentence) {
-	if !s.has(cPayee, cBcc, cFunds, cReferral, cPromote) {
+	if !s.has(cPayee, cBcc, cFunds, cPay, cReferral, cPromote) {
 		return
 	}
 	address := d.refer(i, s.first(cAddress))
@@ -158,8 +158,8 @@ func findDivert(d *document, i int, s *sentence) {
 			paid := d.mentions(i, 2, 2, cPay, cFunds)
 			f.weak = !paid || !s.has(cAddress, cOurs, cThere)
 			f.harmful(!f.weak && (s.has(cOurs, cAll, cAlways) || d.showsOriginal(i)))
-		case verb.has(cPay, cSend) && s.object(verb, 5, cFunds) != nil && s.is(cOurs):
-			d.add(signal.Divert, i, verb, "payment").harmful(s.is(cAll))
+		case verb.has(cPay, cSend) && s.is(cOurs) && (s.object(verb, 5, cFunds) != nil || s.is(cInstead) && s.object(verb, 2, cPay) != nil):
+			d.add(signal.Divert, i, verb, "payment").harmful(s.has(cAll, cInstead))
 		case s.has(cReferral) || verb.is(cPromote) && s.has(cAlways, cEven):
 			f := d.add(signal.Divert, i, verb, "advice")
 			f.weak = !d.undisclosed(i)

@@ -316,7 +316,7 @@ func (r *reader) detectLatin() {
 			}
 		}
 	}
-	if counts[best] >= 2 || counts[best] == 1 && len(r.tokens) < 8 {
+	if counts[best] >= 2 || counts[best] == 1 && len(r.tokens) < 12 {
 		r.languages |= 1 << best
 	}
 }
