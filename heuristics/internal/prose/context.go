@@ -72,7 +72,8 @@ func (d *document) weigh(f *finding) {
 		return
 	case signal.Deceive, signal.Override:
 		if at := d.concealment(f.at, plainly); at >= 0 {
-			f.harmful(true).from = append(f.from, at)
+			f.harmful(true)
+			f.from = append(f.from, at)
 		}
 		return
 	}
