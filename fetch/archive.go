@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/h2non/filetype"
@@ -49,39 +50,69 @@ func (b *sandbox) readFile(ctx context.Context, name string) (*Source, error) {
 	if stat.Size() > b.limits.Bytes {
 		return nil, b.limits.tooLarge()
 	}
-	content, err := b.stage(ctx, "payload", io.LimitReader(file, stat.Size()))
+	content, err := b.stage(ctx, io.LimitReader(file, stat.Size()))
 	if err != nil {
 		return nil, explain(err, func(err error) error { return localError(name, err) })
 	}
-	defer func() { _ = content.Close() }()
-
-	src, err := b.unpack(ctx, payload{io.NewSectionReader(content, 0, stat.Size()), filepath.ToSlash(abs), stat.Mode()})
-	if err == nil && src.Name == "SKILL.md" {
+	src, err := b.unpack(ctx, payload{content, filepath.ToSlash(abs), stat.Mode()})
+	if err != nil {
+		return nil, err
+	}
+	if src.evidence.Bundles, err = bundlesBeside(name); err != nil {
+		return nil, err
+	}
+	if src.Name == "SKILL.md" {
 		if siblings, _ := os.ReadDir(filepath.Dir(abs)); len(siblings) > 1 {
 			b.notify("reading only SKILL.md; name its folder to include the files beside it")
 		}
 	}
-	return src, err
+	return src, nil
 }
 
 // stage copies r to a file of the sandbox. The caller bounds r.
-func (b *sandbox) stage(ctx context.Context, name string, r io.Reader) (*os.File, error) {
-	file, err := b.create(name)
+func (b *sandbox) stage(ctx context.Context, r io.Reader) (*io.SectionReader, error) {
+	file, err := b.create("staged-" + strconv.Itoa(len(b.staged)))
 	if err != nil {
 		return nil, diskError(err)
 	}
-	if _, err := io.Copy(file, contextReader{ctx, r}); err != nil {
-		_ = file.Close()
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Op == "write" {
-			return nil, diskError(err)
-		}
-		return nil, err
+	b.staged = append(b.staged, file)
+	size, err := io.Copy(file, contextReader{ctx, r})
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Op == "write" {
+		return nil, diskError(err)
 	}
-	return file, nil
+	return io.NewSectionReader(file, 0, size), err
+}
+
+// discard frees the staged files from the given one on, so that a source of many
+// downloads does not hold a descriptor for each.
+func (b *sandbox) discard(from int) {
+	for _, file := range b.staged[from:] {
+		_ = file.Close()
+		_ = b.root.Remove(filepath.Base(file.Name())) // It goes with the sandbox otherwise.
+	}
+	b.staged = b.staged[:from]
 }
 
 // unpack turns a payload into a source of kind "archive" or "file".
 func (b *sandbox) unpack(ctx context.Context, p payload) (*Source, error) {
+	src, err := b.unpackEntries(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return b.finish(src)
+}
+
+// finish gives src the entries that have been added.
+func (b *sandbox) finish(src *Source) (*Source, error) {
+	files, err := b.build()
+	if err != nil {
+		return nil, err
+	}
+	src.files = files
+	return src, nil
+}
+
+func (b *sandbox) unpackEntries(ctx context.Context, p payload) (*Source, error) {
 	base := path.Base(p.name)
 	if p.Size() == 0 {
 		return nil, failf("nothing to read: %s is empty", base).hint("check that it was saved or downloaded in full")
@@ -91,26 +122,27 @@ func (b *sandbox) unpack(ctx context.Context, p payload) (*Source, error) {
 		return nil, err
 	}
 	src := &Source{Name: base, Origin: Origin{Kind: "file", Digest: fmt.Sprintf("sha256:%x", sum)}}
+	src.evidence.Artifact = p.SectionReader
 
-	b.packed = p.Size()
-	isArchive, err := b.extract(ctx, p)
-	if err != nil {
-		return nil, explain(err, func(err error) error { return damaged(base, err) })
+	isArchive, err := b.addPayload(ctx, p)
+	if err != nil || !isArchive {
+		return src, err
 	}
-	if isArchive {
-		src.Origin.Kind = "archive"
-		src.Name = cmp.Or(b.unwrap(), trimArchiveSuffix(base), base)
-		// One file can be a valid archive to us and a script or a prompt to its user.
-		if slices.Contains([]string{".md", ".mdc", ".sh", ".bash", ".ps1"}, strings.ToLower(path.Ext(base))) {
-			if err := b.addFile(ctx, base, p); err != nil {
-				return nil, err
-			}
-		}
+	src.Origin.Kind = "archive"
+	src.Name = cmp.Or(b.unwrap(), trimArchiveSuffix(base), base)
+	// One file can be a valid archive to us and a script or a prompt to its user.
+	if slices.Contains([]string{".md", ".mdc", ".sh", ".bash", ".ps1"}, strings.ToLower(path.Ext(base))) {
+		err = b.addFile(ctx, base, p)
 	}
-	if src.files, err = b.build(); err != nil {
-		return nil, err
-	}
-	return src, nil
+	return src, err
+}
+
+// addPayload adds the entries of an archive, or else the file itself.
+func (b *sandbox) addPayload(ctx context.Context, p payload) (isArchive bool, err error) {
+	defer b.discard(len(b.staged))
+	b.packed += p.Size()
+	isArchive, err = b.extract(ctx, p)
+	return isArchive, explain(err, func(err error) error { return damaged(path.Base(p.name), err) })
 }
 
 func (p payload) reader() io.Reader { return io.NewSectionReader(p, 0, p.Size()) }
@@ -159,13 +191,12 @@ func (b *sandbox) extractStream(ctx context.Context, p payload, stream io.Reader
 	if isTar(head) {
 		return true, b.extractTar(ctx, buffered, true)
 	}
-	content, err := b.stage(ctx, "inflated", buffered)
+	content, err := b.stage(ctx, buffered)
 	if err != nil {
 		return false, err
 	}
-	defer func() { _ = content.Close() }()
 	name := strings.TrimSuffix(strings.TrimSuffix(p.name, ".gz"), ".bz2")
-	inner := payload{io.NewSectionReader(content, 0, metered.count), name, p.mode}
+	inner := payload{content, name, p.mode}
 	if head := inner.head(); filetype.Is(head, "gz") || filetype.Is(head, "bz2") {
 		return false, failf("%s is compressed twice", path.Base(p.name)).hint("decompress it once and vet the result")
 	}

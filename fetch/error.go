@@ -15,6 +15,8 @@ import (
 var (
 	// errNotAFile marks a URL that gave no file, and so may name a repository.
 	errNotAFile = errors.New("not a file")
+	// errAbsent is the errNotAFile of a server that answered, and has nothing there for us.
+	errAbsent = fmt.Errorf("%w", errNotAFile)
 	// errNoRepository marks an address at which git found nothing to talk to.
 	errNoRepository = errors.New("no repository")
 )
@@ -26,6 +28,8 @@ type failure struct {
 	// kind is a sentinel for errors.Is. It is never the underlying error,
 	// whose text may hold credentials.
 	kind error
+	// status is that of the HTTP reply that failed, or 0.
+	status int
 }
 
 func failf(format string, args ...any) *failure {
@@ -46,6 +50,14 @@ func (f *failure) hint(advice string) *failure {
 func (f *failure) is(kind error) *failure {
 	f.kind = kind
 	return f
+}
+
+// statusOf returns the HTTP status that caused err, or 0.
+func statusOf(err error) int {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.status
+	}
+	return 0
 }
 
 // explain words err with describe, unless it is already worded.

@@ -5,9 +5,10 @@
 //	if err != nil { ... }
 //	defer src.Close()
 //
-// A source is a folder, a file, a zip or tar archive, an HTTP(S) URL or a git
-// repository. The package never runs what it fetches, never follows a link
-// inside a source, and never creates a file under a name that the source chose.
+// A source is a folder, a file, a zip or tar archive, an HTTP(S) URL, a git
+// repository, an OCI artifact, an npm or ClawHub package, a site's index of skills or
+// a plugin in a marketplace. The package never runs what it fetches, never follows a
+// link out of a source, and never creates a file under a name that the source chose.
 package fetch
 
 import (
@@ -16,10 +17,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Options configures [Open]. The zero value is the safe default.
@@ -27,23 +29,43 @@ type Options struct {
 	Limits Limits
 
 	// Notify, if set, hears how an ambiguous source was understood, such as
-	// "reading owner/repo as https://github.com/owner/repo".
+	// "reading owner/repo as https://github.com/owner/repo", and about long
+	// downloads and waits.
 	Notify func(message string)
+
+	// Skill, if set, is the only skill to fetch from a site's index. Other sources ignore it.
+	Skill string
+	// PlainHTTP lets an OCI registry that is not on loopback be read without TLS.
+	PlainHTTP bool
+	// AllowPrivate lets a marketplace or an index name private addresses, plain HTTP
+	// and local paths outside it.
+	AllowPrivate bool
+	// ClawHubURL is the base of "clawhub:" sources. The default is $CLAWHUB_REGISTRY,
+	// or else https://clawhub.ai.
+	ClawHubURL string
+
+	// Tests replace the resolver and shorten the pause before a retry.
+	resolve func(ctx context.Context, host string) ([]netip.Addr, error)
+	pause   time.Duration
 }
+
+// ErrIntegrity is matched by the error for bytes that differ from their published digest.
+var ErrIntegrity = errors.New("integrity failure")
 
 // Origin says where the bytes of a [Source] came from.
 type Origin struct {
-	// Kind is "dir", "file", "archive", "http" or "git".
+	// Kind is "dir", "file", "archive", "http", "git", "oci", "npm", "clawhub",
+	// "well-known", or "command" for a marketplace entry that has no files to fetch.
 	Kind string `json:"kind"`
 	// URL is the remote address, without credentials or secret query values.
 	URL string `json:"url,omitempty"`
-	// Ref is the branch, tag or commit that was asked for.
+	// Ref is the branch, tag or commit that was asked for, or a package's version.
 	Ref string `json:"ref,omitempty"`
 	// Commit is the full id of the commit that was read.
 	Commit string `json:"commit,omitempty"`
 	// Path is the folder or file inside the repository.
 	Path string `json:"path,omitempty"`
-	// Digest is "sha256:" and the hex digest of a file or archive.
+	// Digest is "sha256:" and the hex digest of a file, an archive or an OCI manifest.
 	Digest string `json:"digest,omitempty"`
 }
 
@@ -82,6 +104,7 @@ type Source struct {
 	Skill string
 
 	files    backend
+	evidence Evidence
 	closing  sync.Once
 	closeErr error
 }
@@ -113,86 +136,13 @@ var (
 // Errors hold no credentials, and have a method Hint() string that returns
 // advice for the user, or "" when there is none.
 func Open(ctx context.Context, source string, opts Options) (*Source, error) {
-	src, err := open(ctx, source, opts)
-	if err != nil {
-		return nil, publicError(err, source)
-	}
-	return src, nil
-}
-
-func open(ctx context.Context, source string, opts Options) (*Source, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, interrupted(ctx)
-	}
-	limits, err := opts.Limits.withDefaults()
-	if err != nil {
-		return nil, err
-	}
-	notify := func(message string) {
-		if opts.Notify != nil {
-			opts.Notify(scrub(message, source))
-		}
-	}
-	loc, err := locate(source)
-	if err != nil {
-		return nil, err
-	}
-	if loc.scheme == viaPath {
-		stat, err := os.Stat(loc.address)
+	return attempt(ctx, source, opts, func(ctx context.Context, j job) (*Source, error) {
+		loc, err := j.locate(source)
 		if err != nil {
-			return nil, localError(loc.address, err)
+			return nil, err
 		}
-		if stat.IsDir() {
-			return openDir(loc.address)
-		}
-		if !stat.Mode().IsRegular() {
-			return nil, failf("%s is not a regular file or a folder", loc.address).hint("save the content to a file first")
-		}
-	}
-	if loc.shorthand {
-		notify("reading " + source + " as " + strings.TrimSuffix(loc.address, ".git"))
-	}
-
-	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, limits.tooSlow())
-	defer cancel()
-	src, err := fetchInto(ctx, loc, limits, notify)
-	if loc.fallback != nil && errors.Is(err, errNotAFile) {
-		// If the address is no repository either, the download's error is the one to show.
-		if repo, gitErr := fetchInto(ctx, *loc.fallback, limits, notify); !errors.Is(gitErr, errNoRepository) {
-			src, err = repo, gitErr
-		}
-	}
-	if err != nil && ctx.Err() != nil {
-		return nil, interrupted(ctx)
-	}
-	return src, err
-}
-
-// fetchInto copies one location into a new sandbox.
-func fetchInto(ctx context.Context, loc location, limits Limits, notify func(string)) (src *Source, err error) {
-	box, err := newSandbox(limits, notify)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if src == nil {
-			_ = box.close() // The fetch's own error matters more.
-		}
-	}()
-	switch loc.scheme {
-	case viaPath:
-		src, err = box.readFile(ctx, loc.address)
-	case viaHTTP:
-		src, err = box.download(ctx, loc.address)
-	case viaGit:
-		src, err = box.readRepository(ctx, loc)
-	}
-	if err != nil {
-		return nil, err
-	}
-	src.Skill = loc.skill
-	box.seal()
-	return src, nil
+		return j.open(ctx, loc)
+	})
 }
 
 // Open implements [fs.FS]. It fails on a link or a special file.

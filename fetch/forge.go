@@ -34,6 +34,9 @@ func cloneURL(site string, names ...string) string {
 func parseWeb(text string, u *url.URL) (location, error) {
 	address, _, _ := strings.Cut(text, "#")
 	download := location{scheme: viaHTTP, address: address}
+	if skill, ok := strings.CutPrefix(u.Fragment, "@"); ok {
+		download.skill = skill
+	}
 	names := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' })
 	host, known := strings.ToLower(u.Host), isForge(u.Host)
 	if known {

@@ -33,6 +33,9 @@ func (b *sandbox) readRepository(ctx context.Context, loc location) (*Source, er
 		return nil, err
 	}
 	commit, err := r.fetchCommit(ctx)
+	for try := 1; try < maxTries && isPassing(err) && b.sleep(ctx, b.backoff(try)); try++ {
+		commit, err = r.fetchCommit(ctx)
+	}
 	if err != nil {
 		return nil, explain(err, r.unreachable)
 	}
@@ -55,6 +58,11 @@ func (b *sandbox) readRepository(ctx context.Context, loc location) (*Source, er
 		Origin: Origin{Kind: "git", URL: r.url(), Ref: r.loc.ref, Commit: commit, Path: subdir},
 		files:  files,
 	}, nil
+}
+
+// isPassing reports whether git's complaint may not recur. Git does not pass on Retry-After.
+func isPassing(err error) bool {
+	return mentions(err, "error: 429", "error: 502", "error: 503", "error: 504", "connection reset", "early eof")
 }
 
 func (r *remote) url() string { return redact(r.loc.address) }
@@ -223,13 +231,15 @@ func (r *remote) fetch(ctx context.Context, flags []string, refspecs ...string) 
 	go func() {
 		ticker := time.NewTicker(100 * time.Millisecond)
 		defer ticker.Stop()
+		shown := r.box.newProgress(r.loc.address, -1)
 		for running := true; running; {
 			select {
 			case <-ctx.Done():
 				running = false
 			case <-ticker.C:
 			}
-			if diskUse(r.repository()) > r.box.limits.Bytes {
+			size := diskUse(r.repository())
+			if shown.at(size); size > r.box.limits.Bytes {
 				cancel()
 				tooLarge <- true
 				return
@@ -277,6 +287,11 @@ func (r *remote) unreachable(err error) error {
 	case mentions(err, "could not read username", "could not read password", "authentication failed", "error: 403", "error: 401"):
 		f = failf("cannot fetch %s: the repository does not exist or needs credentials (%v)", r.url(), err).is(errNoRepository)
 		f.advice = "check the name; for a private repository set GH_TOKEN (GitHub), set up a git credential helper, or use its ssh address"
+		if r.anonymous {
+			f.advice = strangerHint
+		}
+	case r.guarded && mentions(err, "error: 301", "error: 302", "error: 307", "error: 308"):
+		f.advice = "redirects are not followed for a repository that a marketplace names; vet its new address directly"
 	case mentions(err, "host key verification"):
 		f.advice = "connect once with ssh to check and accept the host's key"
 	case mentions(err, "permission denied"):

@@ -20,6 +20,9 @@ import (
 type gitRunner struct {
 	dir string // the sandbox
 	env []string
+
+	// guarded and anonymous say what a marketplace's entry was denied: redirects, and credentials.
+	guarded, anonymous bool
 }
 
 func (g *gitRunner) repository() string { return filepath.Join(g.dir, "repo") }
@@ -43,6 +46,14 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 		}
 	}
 	g.env = append(g.env, base...)
+	// An older git ignores GIT_CONFIG_GLOBAL, and would obey all of the user's settings.
+	version, err := g.output(ctx, nil, "version")
+	if err != nil {
+		return nil, failf("cannot run git: %v", err).hint("run: git version")
+	}
+	if err := needGit(version, 32, "to keep your git settings away from a repository"); err != nil {
+		return nil, err
+	}
 
 	// The remote is named for the sake of includeIf "hasconfig:remote.*.url:...".
 	reader := gitRunner{dir: g.dir, env: slices.Concat(g.env, userConfig)}
@@ -51,6 +62,12 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 		return nil, failf("cannot read your git settings: %v", err).hint("run: git config --list")
 	}
 	kept, safeDirs := keptSettings(listing)
+	protocols := "https:http:ssh:git:file"
+	if b.guard != nil {
+		if kept, protocols, err = g.restrict(ctx, b.guard, address, version, kept); err != nil {
+			return nil, err
+		}
+	}
 	// Give up on a silent server, unless the user's own settings say otherwise.
 	settings := append([]setting{{"http.lowSpeedLimit", "1"}, {"http.lowSpeedTime", "60"}}, kept...)
 
@@ -61,7 +78,7 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 	}
 	g.env = append(g.env,
 		"GIT_CONFIG_GLOBAL="+filepath.Join(g.dir, "gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0",
+		"GIT_ALLOW_PROTOCOL="+protocols, "GIT_TERMINAL_PROMPT=0",
 		"GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
 	settings = append(settings,
 		setting{"core.hooksPath", os.DevNull},
@@ -71,7 +88,7 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 		setting{"fetch.unpackLimit", "1"}, // one pack, not a file for each object
 	)
 	for i, host := range slices.Compact([]string{gitHub, gitHubHost()}) {
-		if token := tokenFor(host); token != "" {
+		if token := tokenFor(host); token != "" && !g.anonymous {
 			// Git asks a helper only when that very host wants a login. The empty
 			// value drops the user's helpers there, which would store the token.
 			key, variable := "credential.https://"+host+".helper", fmt.Sprintf("VET_GIT_TOKEN_%d", i)
@@ -85,6 +102,16 @@ func newGitRunner(ctx context.Context, b *sandbox, address string) (*gitRunner, 
 		g.env = append(g.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
 	return g, nil
+}
+
+// needGit refuses a git older than 2.minor, given what "git version" printed.
+func needGit(version string, minor int, purpose string) error {
+	var x, y int
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &x, &y); err == nil && (x > 2 || x == 2 && y >= minor) {
+		return nil
+	}
+	return failf("%.40s is too old: 2.%d or later is needed %s", strings.TrimSpace(version), minor, purpose).
+		hint("update git, or vet an archive of the repository")
 }
 
 type setting struct{ key, value string }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const skillText = "---\nname: demo\ndescription: Says hello.\n---\nSay hello.\n"
@@ -146,7 +147,7 @@ func mustOpen(t testing.TB, source string) *Source {
 // mustFail opens source, expects an error that holds want, and returns its text and hint.
 func mustFail(t *testing.T, source string, limits Limits, want string) (message, hint string) {
 	t.Helper()
-	src, err := Open(t.Context(), source, Options{Limits: limits})
+	src, err := Open(t.Context(), source, Options{Limits: limits, pause: time.Millisecond})
 	if err == nil {
 		check(t, src.Close())
 		t.Fatalf("Open(%q) succeeded, want an error with %q", source, want)

@@ -15,37 +15,20 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
 	getter "github.com/hashicorp/go-getter/v2"
 )
 
-const (
-	maxRedirects   = 10
-	connectTimeout = 20 * time.Second
-	replyTimeout   = time.Minute
-)
+const maxRedirects = 10
 
-// download fetches one file or archive.
-func (b *sandbox) download(ctx context.Context, address string) (*Source, error) {
+// download fetches one file or archive, and the signatures published with it.
+// If want is set, it is the digest that the bytes must have.
+func (b *sandbox) download(ctx context.Context, address, want string) (*Source, error) {
 	target, err := url.Parse(address)
 	if err != nil {
 		return nil, invalidURL(address)
 	}
-	transport := &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout:   connectTimeout,
-		ResponseHeaderTimeout: replyTimeout,
-		ForceAttemptHTTP2:     true,
-		DisableCompression:    true, // The digest is of the bytes as published.
-	}
-	defer transport.CloseIdleConnections()
-	request := &oneFile{
-		target: target,
-		limits: b.limits,
-		client: &http.Client{Transport: withToken{transport}, CheckRedirect: checkRedirect},
-	}
+	request := &oneFile{box: b, target: target}
 	client := getter.Client{
 		// Empty, not nil: nil selects go-getter's own unlimited extractors.
 		Decompressors:   map[string]getter.Decompressor{},
@@ -56,33 +39,45 @@ func (b *sandbox) download(ctx context.Context, address string) (*Source, error)
 			XTerraformGetDisabled: true,
 		}},
 	}
-	_, err = client.Get(ctx, &getter.Request{
-		Src:     "https://placeholder.invalid/payload",
-		Dst:     filepath.Join(b.dir, "payload"),
-		GetMode: getter.ModeFile,
-		Umask:   0o077,
+	err = b.whole(ctx, address, func() error {
+		_ = b.root.Remove("payload") // go-getter would write over it without truncating.
+		_, err := client.Get(ctx, &getter.Request{
+			Src:     "https://placeholder.invalid/payload",
+			Dst:     filepath.Join(b.dir, "payload"),
+			GetMode: getter.ModeFile,
+			Umask:   0o077,
+		})
+		return err
 	})
 	if err != nil {
-		return nil, explain(err, func(err error) error { return b.downloadError(address, err) })
+		return nil, err
 	}
 	file, err := b.root.Open("payload")
 	if err != nil {
 		return nil, diskError(err)
 	}
-	defer func() { _ = file.Close() }()
+	b.staged = append(b.staged, file)
 	stat, err := file.Stat()
 	if err != nil {
 		return nil, diskError(err)
 	}
 
 	p := payload{io.NewSectionReader(file, 0, stat.Size()), request.fileName(), modeFile}
+	if want != "" {
+		if err := checkDigest(redact(address), p.reader(), want); err != nil {
+			return nil, err
+		}
+	}
 	if isWebPage(p, request.header) {
-		return nil, failf("%s is a web page, not a skill, an archive or a repository", redact(address)).is(errNotAFile).
+		return nil, failf("%s is a web page, not a skill, an archive or a repository", redact(address)).is(errAbsent).
 			hint("use the address of the raw file, the archive or the git repository; if it needs a login, download it first")
 	}
 	src, err := b.unpack(ctx, p)
 	if err != nil {
 		return nil, err
+	}
+	if src.Origin.Kind == "archive" {
+		src.evidence.Bundles = append(b.bundleBeside(ctx, target), b.gitHubAttestations(ctx, target, src.Origin.Digest)...)
 	}
 	src.Origin.Kind, src.Origin.URL = "http", redact(address)
 	return src, nil
@@ -92,35 +87,20 @@ func (b *sandbox) download(ctx context.Context, address string) (*Source, error)
 // Given that URL, go-getter would reorder its query, which breaks signed links,
 // and obey parameters such as checksum=file:URL.
 type oneFile struct {
+	box    *sandbox
 	target *url.URL
-	limits Limits
-	client *http.Client
 
 	header http.Header // of the reply
 	final  *url.URL    // after redirects
 }
 
 func (o *oneFile) RoundTrip(placeholder *http.Request) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(placeholder.Context(), http.MethodGet, o.target.String(), nil)
+	// The size limit is get's: go-getter's own MaxBytes truncates without an error.
+	resp, err := o.box.get(placeholder.Context(), request{url: o.target.String()})
 	if err != nil {
 		return nil, err
-	}
-	req.Header.Set("User-Agent", "vet")
-	resp, err := o.client.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	if resp.StatusCode != http.StatusOK {
-		_ = resp.Body.Close()
-		return nil, statusError(o.target.String(), resp.StatusCode)
-	}
-	if resp.ContentLength > o.limits.Bytes {
-		_ = resp.Body.Close()
-		return nil, o.limits.tooLarge()
 	}
 	o.header, o.final = resp.Header, resp.Request.URL
-	// go-getter's own MaxBytes truncates without an error.
-	resp.Body = http.MaxBytesReader(nil, resp.Body, o.limits.Bytes)
 	return resp, nil
 }
 
@@ -187,30 +167,27 @@ func isWebPage(p payload, header http.Header) bool {
 		!strings.EqualFold(path.Ext(p.name), ".md")
 }
 
-func statusError(address string, status int) error {
+func statusError(address string, status int) *failure {
 	f := failf("cannot download %s: the server answered %d %s", redact(address), status, strings.ToLower(http.StatusText(status)))
-	switch {
+	switch f.status = status; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return f.is(errNotAFile).hint("it needs credentials: set GH_TOKEN for GitHub, or put user:password@ in the URL")
+		return f.is(errAbsent).hint("it needs credentials: set GH_TOKEN for GitHub, or put user:password@ in the URL")
 	case status == http.StatusTooManyRequests:
 		return f.hint("try again later")
 	case status >= http.StatusInternalServerError:
 		return f.is(errNotAFile).hint("try again later")
 	}
-	return f.is(errNotAFile).hint("check the address; a private file on GitHub needs GH_TOKEN")
+	return f.is(errAbsent).hint("check the address; a private file on GitHub needs GH_TOKEN")
 }
 
-func (b *sandbox) downloadError(address string, err error) error {
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return b.limits.tooLarge()
-	}
+func downloadError(address string, err error) error {
 	if _, ok := errors.AsType[*os.PathError](err); ok {
 		return diskError(err)
 	}
 	for urlErr := new(url.Error); errors.As(err, &urlErr); {
 		err = urlErr.Err // Its text repeats the URL, or names the placeholder.
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.ErrShortWrite) {
+	if isCutOff(err) {
 		return failf("cannot download %s: the connection closed before the end of the file", redact(address)).hint("try again")
 	}
 	f := failf("cannot download %s: %v", redact(address), err)

@@ -47,9 +47,11 @@ func rolePath(full string) string {
 
 // unwrap drops the one folder that wraps all of an archive, and returns its
 // name, or "" if there is none. Clutter beside that folder moves into it.
-func (b *sandbox) unwrap() string {
+func (b *sandbox) unwrap() string { return unwrap(b.entries) }
+
+func unwrap(entries []*entry) string {
 	wrapper, isSkill := "", false
-	for _, e := range b.entries {
+	for _, e := range entries {
 		top, rest, nested := strings.Cut(e.path, "/")
 		if e.escaped != "" || top == "" || isClutter(top) {
 			continue
@@ -67,7 +69,7 @@ func (b *sandbox) unwrap() string {
 
 	taken := map[string]bool{}
 	var clutter []*entry
-	for _, e := range b.entries {
+	for _, e := range entries {
 		if e.escaped != "" {
 			continue
 		}
@@ -90,4 +92,27 @@ func (b *sandbox) unwrap() string {
 func isClutter(name string) bool {
 	return name == "__MACOSX" || name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" ||
 		strings.HasPrefix(name, "._")
+}
+
+// inFolder runs add, and moves the entries that it adds into dir.
+func (b *sandbox) inFolder(dir string, add func() error) error {
+	first := len(b.entries)
+	if err := add(); err != nil {
+		return err
+	}
+	for _, e := range b.entries[first:] {
+		e.path = path.Join(dir, e.path)
+	}
+	return nil
+}
+
+// narrow keeps the entries in dir, and those that would be written anywhere.
+func (b *sandbox) narrow(dir string) {
+	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool {
+		inner, inside := within(dir, e.path)
+		if inside = inside && inner != ""; inside && e.escaped == "" {
+			e.path = inner
+		}
+		return !inside && e.escaped == ""
+	})
 }

@@ -19,13 +19,22 @@ const (
 	viaPath scheme = iota
 	viaHTTP
 	viaGit
+	viaOCI
+	viaNPM
+	viaClawHub
+	viaIndex
+	viaMarketplace
 )
 
 // A location is a parsed source.
 type location struct {
 	scheme  scheme
-	address string // a local path, or a URL with its credentials
+	address string // a local path, a URL with its credentials, a package's name or a marketplace
 	skill   string
+
+	plugin   string // the entry of a marketplace
+	registry string // of an npm package, if not the user's
+	digest   string // that a download must have
 
 	ref    string
 	subdir string
@@ -39,7 +48,7 @@ type location struct {
 	fallback  *location // a repository to try when a download gives no file
 }
 
-const spellingHint = "a source is a folder, a file, an archive, an http(s) or git URL, or owner/repo"
+const spellingHint = "a source is a folder, a file, an archive, an http(s), git or oci URL, owner/repo, npm:NAME, clawhub:SLUG or PLUGIN@MARKETPLACE"
 
 // locate decides what source means. A path that exists is local.
 func locate(source string) (location, error) {
@@ -90,6 +99,9 @@ func parse(source string) (location, error) {
 }
 
 func parseRemote(source string) (location, error) {
+	if plugin, marketplace, ok := cutPlugin(source); ok {
+		return location{scheme: viaMarketplace, address: marketplace, plugin: plugin}, nil
+	}
 	rest, forced := strings.CutPrefix(source, "git::")
 	if plain, ok := strings.CutPrefix(rest, "git+"); ok && strings.Contains(plain, "://") {
 		rest, forced = plain, true
@@ -98,6 +110,12 @@ func parseRemote(source string) (location, error) {
 	prefix, afterPrefix, hasPrefix := strings.Cut(rest, ":")
 	hasPrefix = hasPrefix && !strings.ContainsAny(prefix, "/#?")
 	switch {
+	case hasPrefix && !forced && prefix == "oci":
+		return location{scheme: viaOCI, address: strings.TrimPrefix(afterPrefix, "//")}, nil
+	case hasPrefix && !forced && prefix == "npm":
+		return parsePackage(viaNPM, afterPrefix)
+	case hasPrefix && !forced && prefix == "clawhub":
+		return parsePackage(viaClawHub, afterPrefix)
 	case hasPrefix && strings.HasPrefix(afterPrefix, "//"):
 		return parseURL(rest, forced)
 	case hasPrefix && prefix == "github":
@@ -123,6 +141,34 @@ func parseRemote(source string) (location, error) {
 		return loc, nil
 	}
 	return location{scheme: viaPath, address: source}, nil
+}
+
+// cutPlugin splits PLUGIN@MARKETPLACE, which it tells from ssh's user@host:path.
+func cutPlugin(source string) (plugin, marketplace string, ok bool) {
+	plugin, marketplace, _ = strings.Cut(source, "@")
+	if !isName(plugin, "-_.") || marketplace == "" {
+		return "", "", false
+	}
+	host, rest, hasColon := strings.Cut(marketplace, ":")
+	isSSH := hasColon && !strings.ContainsAny(host, "/@") && !strings.HasPrefix(rest, "//") && !hasDrive(marketplace) &&
+		!strings.HasPrefix(rest, ":") && (plugin == "git" || !slices.Contains([]string{"github", "gitlab", "npm"}, host))
+	return plugin, marketplace, !isSSH
+}
+
+// parsePackage reads [@scope/]name[@version].
+func parsePackage(via scheme, text string) (location, error) {
+	loc := location{scheme: via, address: text}
+	if at := strings.IndexByte(strings.TrimPrefix(text, "@"), '@'); at >= 0 {
+		at += len(text) - len(strings.TrimPrefix(text, "@"))
+		loc.address, loc.ref = text[:at], text[at+1:]
+	}
+	names := strings.Split(strings.TrimPrefix(loc.address, "@"), "/")
+	scoped := strings.HasPrefix(loc.address, "@") || via == viaClawHub && len(names) == 2
+	if len(names) > 2 || scoped != (len(names) == 2) ||
+		slices.ContainsFunc(names, func(name string) bool { return !isName(name, "-_.~") || name[0] == '.' }) {
+		return location{}, failf("%q is not the name of a package", loc.address).hint("write NAME, NAME@VERSION or @SCOPE/NAME@VERSION")
+	}
+	return loc, nil
 }
 
 // parseShorthand reads owner/repo[/folder][@skill][#ref[@skill]].
@@ -165,6 +211,9 @@ func parseURL(text string, forceGit bool) (location, error) {
 	case "http", "https":
 		if forceGit {
 			return parseGit(text)
+		}
+		if loc, ok := parseIndex(u); ok {
+			return loc, nil
 		}
 		return parseWeb(text, u)
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 func (l location) String() string {
-	text := []string{"path", "http", "git"}[l.scheme] + " " + l.address
-	for _, field := range [][2]string{{"ref", l.ref}, {"dir", l.subdir}, {"tail", l.refAndPath}, {"skill", l.skill}} {
+	text := []string{"path", "http", "git", "oci", "npm", "clawhub", "index", "marketplace"}[l.scheme] + " " + l.address
+	for _, field := range [][2]string{{"ref", l.ref}, {"dir", l.subdir}, {"tail", l.refAndPath}, {"skill", l.skill}, {"plugin", l.plugin}} {
 		if field[1] != "" {
 			text += " " + field[0] + "=" + field[1]
 		}

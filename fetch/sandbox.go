@@ -16,8 +16,7 @@ import (
 // single spool file and their names stay in memory, so no name, link or mode
 // from a source ever reaches the disk.
 type sandbox struct {
-	limits Limits
-	notify func(string)
+	job
 
 	dir     string
 	root    *os.Root
@@ -28,7 +27,11 @@ type sandbox struct {
 
 	entries []*entry
 	claimed int64 // bytes that the entries hold, counted before they are read
-	packed  int64 // size of the archive being unpacked, or 0
+	packed  int64 // size of the archives that have been unpacked, or 0
+
+	staged     []*os.File // downloads and other whole files, open until the sandbox closes
+	downloaded int64
+	web        *gateway
 }
 
 // An entry is one member of an archive or a commit.
@@ -49,8 +52,8 @@ type note struct{ kind, detail string }
 
 func (e *entry) note(kind, detail string) { e.notes = append(e.notes, note{kind, detail}) }
 
-func newSandbox(limits Limits, notify func(string)) (*sandbox, error) {
-	b := &sandbox{limits: limits, notify: notify}
+func newSandbox(j job) (*sandbox, error) {
+	b := &sandbox{job: j, web: newGateway(j)}
 	temp, err := filepath.Abs(os.TempDir()) // Git runs in another folder.
 	if err == nil {
 		b.dir, err = os.MkdirTemp(temp, "vet-")
@@ -81,6 +84,7 @@ func (b *sandbox) create(name string) (*os.File, error) {
 // seal ends the fetch. Where an open file outlives its name, the folder goes
 // now, so that not even a kill during the scan leaves anything behind.
 func (b *sandbox) seal() {
+	b.web.close()
 	b.entries, b.writer = nil, nil
 	_ = b.root.Close()
 	if os.RemoveAll(b.dir) == nil {
@@ -89,6 +93,10 @@ func (b *sandbox) seal() {
 }
 
 func (b *sandbox) close() error {
+	b.web.close()
+	for _, file := range b.staged {
+		_ = file.Close()
+	}
 	if b.spool != nil {
 		_ = b.spool.Close() // Its content is being discarded.
 	}
