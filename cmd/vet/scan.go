@@ -1,16 +1,12 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
-
-	"github.com/skillvet/skillvet/cmd/vet/internal/render"
 )
 
 func scanCommand(con *console) *cobra.Command {
 	audit := auditor{con: con}
-	var out outputFlags
+	var out reportFlags
 	cmd := &cobra.Command{
 		Use:   "scan SOURCE",
 		Short: "Vet a skill or plugin",
@@ -32,28 +28,14 @@ SOURCE is a folder, a file, an archive, a URL, a git repository, or owner/repo o
 			if err != nil {
 				return err
 			}
-			failure := audit.policy.Check(report)
-			err = out.write(cmd.Context(), con, func(w io.Writer, style render.Style) error {
-				switch {
-				case out.format == formatJSON:
-					return render.JSON(w, report)
-				case con.quiet && out.path == "":
-					return render.Summary(w, report, style)
-				}
-				return render.Report(w, report, failure, style)
-			})
-			if err != nil || failure == nil {
-				return err
-			}
-			if out.path != "" {
-				con.note("failed: " + failure.Error())
-			}
-			return errGateFailed
+			result := out.reportOutcome(con, report, audit.policy.Check(report))
+			result.accept = audit.acceptCommand(report)
+			return out.show(cmd.Context(), con, result)
 		},
 	}
 	audit.register(cmd)
 	audit.policyFlags.registerGate(cmd)
-	out.register(cmd, formatText, formatJSON)
+	out.register(cmd)
 	return cmd
 }
 

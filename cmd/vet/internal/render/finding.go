@@ -60,7 +60,17 @@ func (p *page) findings(r *vet.Report) {
 			explained[advice] = true
 			p.advice(first)
 		}
-		rest = rest[end:]
+		if rest = rest[end:]; len(rest) == 0 {
+			p.offerAccept(r.Findings)
+		}
+	}
+}
+
+func (p *page) offerAccept(findings []vet.Finding) {
+	open := slices.DeleteFunc(slices.Clone(findings), func(f vet.Finding) bool { return isRemark(f) || f.Accepted != nil })
+	if p.Accept != nil && len(open) > 0 {
+		p.line()
+		p.line(faint.of("  To accept a finding that you have reviewed: " + p.Accept(slices.MinFunc(open, byWeight).ID)))
 	}
 }
 
@@ -101,6 +111,7 @@ func (p *page) finding(f vet.Finding) {
 		items := []span{cyan.of(place(step.Path, step.Line) + " ")}
 		p.flow(faint.f("      %d. ", i+1), append(items, words(step.Text)...))
 	}
+	p.paragraph(yellow.of("      ! "), history(f))
 }
 
 func (p *page) advice(f vet.Finding) {
@@ -125,6 +136,9 @@ func (p *page) suppressed(findings []vet.Finding) {
 	n := p.shown(len(findings), maxDeciding)
 	for _, f := range findings[:n] {
 		p.line(severityInk(f.Severity).f("  %-8s", f.Severity), plain.of("  "+f.Rule+"  "), cyan.of(place(f.Path, f.Line)))
+		if f.Accepted != nil {
+			p.paragraph(plain.of("            "), acceptance(f))
+		}
 	}
 	if n < len(findings) {
 		p.line(faint.f("  and %d more (--verbose lists them)", len(findings)-n))

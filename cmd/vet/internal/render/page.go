@@ -19,6 +19,8 @@ type Style struct {
 	Color bool
 	// Verbose shows everything that the compact form only counts.
 	Verbose bool
+	// Accept, if set, gives the command that accepts the finding with an id.
+	Accept func(id string) string
 }
 
 // width is fixed, not the terminal's, so that the same report gives the same text anywhere.

@@ -93,7 +93,7 @@ func (p *page) assets(assets []vet.Asset) {
 	}
 	for _, a := range listed {
 		p.line(verdictInk(a.Verdict).f("  %-10s", verdictWord(a.Verdict)), plain.f(" %3d  ", a.Score),
-			faint.f("%-*s  ", kindWidth, a.Kind), plain.f("%-*s  ", nameWidth, clip(a.Name, 32)), faint.of(a.Path))
+			faint.f("%-*s  ", kindWidth, a.Kind), plain.f("%-*s  ", nameWidth, clip(a.Name, 32)), faint.of(a.Path+adjusted(a)))
 	}
 	if rest := len(assets) - len(listed); rest > 0 {
 		p.line(faint.f("  and %d more, all Benign (--verbose lists them)", rest))

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/render"
+	"github.com/skillvet/skillvet/vet"
+)
+
+// reportFlags are the output flags of a command that judges: every format, and several at once.
+type reportFlags struct {
+	outputFlags
+	also []string
+	copy bool
+
+	outputs []*outputFlags // set by check
+}
+
+// An outcome is what a command that judges has to show.
+type outcome struct {
+	render.Result
+	// json and text are the command's own forms. The rest are drawn from the Result.
+	json any
+	text func(io.Writer, render.Style) error
+	// accept, if set, gives the command that accepts a finding.
+	accept func(id string) string
+}
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	f.outputFlags.register(cmd, formatText, formatJSON, "sarif", "markdown", "html", "prompt", "badge")
+	flags := cmd.Flags()
+	flags.Lookup("format").Usage = "print as `FORMAT`: " + strings.Join(f.formats, ", ") + " (default text)"
+	flags.StringArrayVar(&f.also, "also", nil, "also write `FORMAT=FILE`; may be repeated")
+	flags.BoolVar(&f.copy, "copy", false, "also put the output on the clipboard")
+}
+
+func (f *reportFlags) check() error {
+	f.outputs = nil
+	for _, pair := range f.also {
+		format, path, _ := strings.Cut(pair, "=")
+		if format == "" || path == "" || path == "-" {
+			return hinted("write it as in --also sarif=results.sarif", "--also takes FORMAT=FILE, and got %q", pair)
+		}
+		f.outputs = append(f.outputs, &outputFlags{formats: f.formats, format: format, path: path})
+	}
+	// Stdout comes last, so that a reader who leaves early costs no file.
+	f.outputs = append(f.outputs, &f.outputFlags)
+	var taken []string
+	for _, out := range f.outputs {
+		if err := out.check(); err != nil {
+			return err
+		}
+		if path, _ := filepath.Abs(out.path); slices.Contains(taken, path) {
+			return hinted("give each format its own file", "two outputs would be written to %s", out.path)
+		} else if out.path != "" {
+			taken = append(taken, path)
+		}
+	}
+	return nil
+}
+
+// show writes every output, and returns errGateFailed if the outcome is a failure.
+func (f *reportFlags) show(ctx context.Context, con *console, o outcome) error {
+	o.Version, _, _ = strings.Cut(version(), " ")
+	for _, out := range f.outputs {
+		err := out.write(ctx, con, func(w io.Writer, style render.Style) error { return o.write(w, out.format, style) })
+		if err != nil {
+			return err
+		}
+	}
+	if f.copy {
+		var text bytes.Buffer
+		if err := o.write(&text, f.format, render.Style{Verbose: con.verbose}); err != nil {
+			return err
+		}
+		con.note(copyToClipboard(ctx, text.Bytes()))
+	}
+	if o.Failure == nil {
+		return nil
+	}
+	if f.path != "" {
+		con.note("failed: " + o.Failure.Error())
+	}
+	return errGateFailed
+}
+
+func (o outcome) write(w io.Writer, format string, style render.Style) error {
+	style.Accept = o.accept
+	switch format {
+	case formatJSON:
+		return render.JSON(w, o.json)
+	case "sarif":
+		return render.SARIF(w, o.Result, style)
+	case "markdown":
+		return render.Markdown(w, o.Result, style)
+	case "html":
+		return render.HTML(w, o.Result, style)
+	case "prompt":
+		return render.Prompt(w, o.Result, style)
+	case "badge":
+		return render.Badge(w, o.Result, style)
+	}
+	return o.text(w, style)
+}
+
+// reportOutcome is the outcome of a command whose result is one report.
+func (f *reportFlags) reportOutcome(con *console, report *vet.Report, failure error) outcome {
+	o := outcome{Result: render.Result{Report: report, Failure: failure, Folder: folderOf(report)}, json: report}
+	o.text = func(w io.Writer, style render.Style) error {
+		if con.quiet && f.path == "" && f.format == formatText {
+			return render.Summary(w, report, style)
+		}
+		return render.Report(w, report, failure, style)
+	}
+	return o
+}
+
+// folderOf says where a report's paths start in their repository, as code scanning needs.
+func folderOf(r *vet.Report) string {
+	dir := r.Source
+	switch r.Origin.Kind {
+	case "dir":
+	case "file":
+		// A file with a role keeps the folders that give it that role.
+		for _, a := range r.Assets {
+			if abs, _ := filepath.Abs(dir); strings.HasSuffix(filepath.ToSlash(abs), "/"+a.Path) {
+				return pathInRepository(abs[:len(abs)-len(a.Path)])
+			}
+		}
+		dir = filepath.Dir(dir)
+	default:
+		return r.Origin.Path
+	}
+	return pathInRepository(dir)
+}
+
+func pathInRepository(dir string) string {
+	abs, _ := filepath.Abs(dir)
+	for root := abs; ; root = filepath.Dir(root) {
+		if exists(filepath.Join(root, ".git")) {
+			rel, _ := filepath.Rel(root, abs)
+			return filepath.ToSlash(rel)
+		}
+		if root == filepath.Dir(root) {
+			return ""
+		}
+	}
+}
+
+// copyToClipboard tries each clipboard program, and says how it went. A failure is no error.
+func copyToClipboard(ctx context.Context, text []byte) string {
+	for _, command := range [][]string{
+		{"wl-copy"}, {"xclip", "-selection", "clipboard"}, {"xsel", "--clipboard", "--input"}, {"pbcopy"}, {"clip.exe"},
+	} {
+		limited, cancel := context.WithTimeout(ctx, 5*time.Second)
+		// Some stay behind to serve the clipboard, so they must inherit no output.
+		cmd := exec.CommandContext(limited, command[0], command[1:]...)
+		cmd.Stdin, cmd.WaitDelay = bytes.NewReader(text), time.Second
+		err := cmd.Run()
+		cancel()
+		if err == nil {
+			return "copied to the clipboard with " + command[0]
+		}
+	}
+	return "not copied: none of wl-copy, xclip, xsel, pbcopy and clip.exe worked"
+}
