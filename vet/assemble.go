@@ -38,7 +38,7 @@ func newReport(pkg *fact.Package, rules []rule.Rule, opts Options) *Report {
 	origin := opts.Origin
 	origin.URL = mask(origin.URL)
 	r := &Report{
-		SchemaVersion: SchemaVersion, Source: mask(opts.Source), Origin: origin, Complete: true, Digest: pkg.Digest,
+		SchemaVersion: SchemaVersion, Source: MaskSource(opts.Source), Origin: origin, Complete: true, Digest: pkg.Digest,
 		Coverage: Coverage{Files: pkg.Files, Bytes: pkg.Bytes, Outside: pkg.Outside},
 		Findings: []Finding{}, Suppressed: []Finding{},
 	}
@@ -46,8 +46,10 @@ func newReport(pkg *fact.Package, rules []rule.Rule, opts Options) *Report {
 	for _, a := range pkg.Assets {
 		b.accounts[a] = &account{capabilities: capabilitySet{}, digest: a.Digest}
 	}
+	signing := newSigning(pkg.Assets, opts.Signatures)
+	r.Provenance = signing.provenance
 	for _, a := range pkg.Assets {
-		pass := &rule.Pass{Asset: a, Trusted: opts.Policy.TrustedDomains}
+		pass := &rule.Pass{Asset: a, Trusted: opts.Policy.TrustedDomains, Signatures: signing.problems[a]}
 		for _, each := range rules {
 			b.addFindings(a, each, each.Run(pass))
 		}
@@ -57,7 +59,7 @@ func newReport(pkg *fact.Package, rules []rule.Rule, opts Options) *Report {
 		account := b.accounts[a]
 		asset := Asset{
 			Kind: string(a.Kind), Name: excerpt(a.Name), Path: mask(a.Path), Digest: a.Digest,
-			Capabilities: account.capabilities.sorted(), Adjusted: account.adjusted,
+			Capabilities: account.capabilities.sorted(), Adjusted: account.adjusted, Signers: signing.signers[a],
 		}
 		judge(&asset, account.findings, !account.incomplete)
 		r.Assets = append(r.Assets, asset)

@@ -20,6 +20,8 @@ type Policy struct {
 	DisabledRules []string `json:"disabled_rules,omitempty" policy:"rule"`
 	// Suppressions is the record of what has been accepted and revoked, oldest first.
 	Suppressions []Suppression `json:"suppressions,omitempty"`
+	// Signature says whose signatures are trusted, and whether one is required.
+	Signature Trust `json:"signature,omitzero"`
 
 	// Today is the date in UTC, as YYYY-MM-DD. The caller sets it, and a file cannot: this
 	// package reads no clock. Without it, no suppression that expires holds.
@@ -110,7 +112,7 @@ func (p Policy) Check(r *Report) error {
 	if r.Score < p.Gate.FailUnder {
 		return fmt.Errorf("the score is %d, and the gate fails under %d", r.Score, p.Gate.FailUnder)
 	}
-	return nil
+	return p.Signature.check(r.Provenance)
 }
 
 const policyVersion = 1

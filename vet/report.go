@@ -8,6 +8,7 @@ type Report struct {
 	SchemaVersion int        `json:"schema_version"`
 	Source        string     `json:"source"`
 	Origin        Origin     `json:"origin"`
+	Provenance    Provenance `json:"provenance"`
 	Verdict       Verdict    `json:"verdict"`
 	Confidence    Confidence `json:"confidence"`
 	// Score is that of the worst asset, and Scoring is the sum behind it.
@@ -54,6 +55,8 @@ type Asset struct {
 	Scoring      Scoring      `json:"scoring"`
 	Digest       string       `json:"digest"`
 	Capabilities []Capability `json:"capabilities"`
+	// Signers have a valid signature over the whole asset. A trusted one comes first.
+	Signers []Signer `json:"signers,omitempty"`
 	// Adjusted says that the policy changed what counts in the verdict and score.
 	Adjusted bool `json:"adjusted,omitempty"`
 }

@@ -26,7 +26,7 @@ var ErrNothingToRead = errors.New("nothing to read")
 
 // Options configures [Scan]. The zero value is the safe default.
 type Options struct {
-	// Source and Origin are copied into the report.
+	// Source and Origin are copied into the report, without credentials.
 	Source string `json:"source,omitempty"`
 	Origin Origin `json:"origin,omitzero"`
 	// Name is the name of an asset at the root that gives itself none.
@@ -36,6 +36,8 @@ type Options struct {
 	// All also scans the files that belong to no asset.
 	All    bool   `json:"all,omitempty"`
 	Policy Policy `json:"policy,omitzero"`
+	// Signatures are the results of verifying the tree, which a scan does not do itself.
+	Signatures []Signature `json:"signatures,omitempty"`
 }
 
 // Scan vets every asset in a tree. Content that cannot be read is a finding, not an

@@ -34,6 +34,7 @@ import (
 //	link PATH TARGET
 //	notice KIND PATH DETAIL
 //	trust DOMAIN...
+//	signature valid|invalid [changed|missing|added|left-out PATH]
 //	# a comment
 type fixture struct {
 	name    string
@@ -41,6 +42,7 @@ type fixture struct {
 	wants   []want
 	quiet   []string
 	trusted []string
+	signed  []rule.Signature
 }
 
 type want struct {
@@ -116,7 +118,7 @@ func (fx fixture) scan(t *testing.T, rules []rule.Rule) (findings []found) {
 	for _, a := range pkg.Assets {
 		seen := map[string]bool{}
 		for _, r := range rules {
-			for _, f := range r.Run(&rule.Pass{Asset: a, Trusted: fx.trusted}) {
+			for _, f := range r.Run(&rule.Pass{Asset: a, Trusted: fx.trusted, Signatures: fx.signed}) {
 				// A report also lists equal findings once.
 				if key := fmt.Sprint(r.ID, f.Path, f.Line, f.Message, f.Evidence, f.Severity, f.Verdict); !seen[key] {
 					seen[key] = true
@@ -204,6 +206,12 @@ func (fx *fixture) readDirectives(text string) error {
 			fx.quiet = append(fx.quiet, words[1:]...)
 		case words[0] == "trust":
 			fx.trusted = append(fx.trusted, words[1:]...)
+		case words[0] == "signature" && len(words) >= 2:
+			s := rule.Signature{Invalid: words[1] == "invalid", Path: ".", Place: "skill.oms.sig"}
+			if len(words) == 4 {
+				*map[string]*[]string{"changed": &s.Changed, "missing": &s.Missing, "added": &s.Added, "left-out": &s.LeftOut}[words[2]] = words[3:]
+			}
+			fx.signed = append(fx.signed, s)
 		case words[0] == "link" && len(words) == 3:
 			fx.tree.MapFS[words[1]] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(words[2])}
 		case words[0] == "notice" && len(words) >= 3:

@@ -38,6 +38,10 @@ type Pass struct {
 	Asset *fact.Asset
 	// Trusted holds the policy's trusted domains.
 	Trusted []string
+	// Signatures are those that the asset answers for.
+	Signatures []Signature
+
+	documents string // kept by documentation
 }
 
 // A Finding is one instance of a rule. Its strings are masked when the report is built.

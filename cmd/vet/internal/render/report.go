@@ -50,6 +50,7 @@ func (p *page) verdict(r *vet.Report) {
 	if p.Verbose {
 		field("digest", r.Digest)
 	}
+	p.provenance(r)
 	if !r.Complete {
 		p.line(yellow.of("  Incomplete: content that could run was not read, so this cannot be Benign."))
 	}
