@@ -28,6 +28,7 @@ type layout struct {
 	locks    []string
 	shelves  []string // the agents' skill folders, such as .claude/skills
 	skills   []string // the skills on those shelves
+	plugins  []string // the folders with a plugin's manifest, outside the shelves
 	origins  []string // ClawHub's records inside skills
 	failures []failure
 	folders  int
@@ -69,6 +70,7 @@ func (l *layout) project(ctx context.Context, dir string, shallow bool) error {
 		case path.Dir(globalLock):
 			l.probe(&l.locks, path.Join(dir, globalLock))
 		}
+		l.notePlugin(dir, e.Name())
 		if clawFolder(e.Name()) {
 			l.probe(&l.locks, path.Join(name, clawLock))
 			l.probe(&l.origins, path.Join(name, clawOrigin))

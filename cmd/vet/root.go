@@ -13,6 +13,10 @@ const usage = `vet says whether an agent skill or plugin is safe to install, and
 
 Usage:
   vet SOURCE [flags]      vet a folder, file, archive, URL, git repository or owner/repo
+  vet install SOURCE      vet, install exactly those bytes and pin them; also update, remove
+  vet lock [--check]      pin what is installed; verify vet.lock and other tools' locks
+  vet compare OLD NEW     what the new version can do that the old one could not
+  vet hook install        gate the installs that an agent makes
   vet corpus --list FILE  vet many sources, one a line
   vet demo                see a Benign, a Suspicious and a Malicious report
   vet rules               list the rules; vet explain RULE describes one
@@ -65,6 +69,7 @@ func rootCommand(con *console, args []string) *cobra.Command {
 	flags.BoolVar(&con.noColor, "no-color", false, "print no colour (so does setting NO_COLOR)")
 
 	root.AddCommand(scanCommand(con), corpusCommand(con), rulesCommand(con), explainCommand(con), demoCommand(con), versionCommand())
+	root.AddCommand(installCommand(con), updateCommand(con), removeCommand(con), lockCommand(con), compareCommand(con), hookCommand(con))
 
 	commandHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {

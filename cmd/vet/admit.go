@@ -1,0 +1,275 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/user"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/install"
+	"github.com/skillvet/skillvet/cmd/vet/internal/render"
+	"github.com/skillvet/skillvet/lock"
+	"github.com/skillvet/skillvet/vet"
+)
+
+const (
+	statusUnchanged = "unchanged"
+	statusSkipped   = "skipped"
+	statusRefused   = "refused"
+	statusPending   = "pending"
+)
+
+// A proposal is a change that has yet to pass the gate. One without an entry only reports.
+type proposal struct {
+	install.Change
+	render.Outcome
+	// full asks for everything that the content can do to be shown, whatever the verdict.
+	full bool
+}
+
+// An admission is the one gate through which content enters a project or its lock.
+type admission struct {
+	workspace
+	out            outputFlags
+	apply          install.Options
+	accept         string
+	allowMalicious bool
+
+	answers *bufio.Reader
+}
+
+func (a *admission) register(cmd *cobra.Command) {
+	a.workspace.register(cmd)
+	a.registerChange(cmd)
+	cmd.Flags().StringVar(&a.accept, "accept", "", "let Suspicious content and gained capabilities in, and record `REASON`")
+	cmd.Flags().BoolVar(&a.allowMalicious, "allow-malicious", false, "with --accept, let even Malicious content in")
+}
+
+func (a *admission) registerChange(cmd *cobra.Command) {
+	a.out.register(cmd, formatText, formatJSON)
+	cmd.Flags().BoolVar(&a.apply.DryRun, "dry-run", false, "say what would happen, and change nothing")
+}
+
+func (a *admission) registerForce(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.apply.Force, "force", false, "discard local edits, and folders that vet did not put there")
+}
+
+// run opens the project, has propose work out the changes, and makes them all if all pass.
+func (a *admission) run(cmd *cobra.Command, dir, candidate string, propose func(context.Context, *lock.Lock) ([]*proposal, error)) error {
+	ctx := cmd.Context()
+	if a.accept = strings.TrimSpace(a.accept); a.accept == "" && (cmd.Flags().Changed("accept") || a.allowMalicious) {
+		return hinted(`add --accept "why this is all right"`, "an override needs a reason")
+	}
+	if err := a.out.check(); err != nil {
+		return err
+	}
+	if err := a.open(dir); err != nil {
+		return err
+	}
+	defer a.close()
+	if err := a.choosePolicy(cmd, candidate); err != nil {
+		return err
+	}
+	current, err := a.project.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	proposals, err := propose(ctx, current)
+	if err != nil {
+		return err
+	}
+	passed := false
+	err = a.out.write(ctx, a.con, func(w io.Writer, style render.Style) (err error) {
+		passed, err = a.conclude(ctx, proposals, w, style)
+		return err
+	})
+	if err == nil && !passed {
+		return errGateFailed
+	}
+	return err
+}
+
+// propose vets the content of a new entry, and compares it with the entry that it would replace.
+// outer, if not nil, is a report on the source around it, which counts when it is worse.
+func (a *admission) propose(ctx context.Context, c install.Change, status, shown string, outer *vet.Report) (*proposal, error) {
+	report, err := a.scanTree(ctx, c.New, c.Tree, shown)
+	if err != nil {
+		return nil, err
+	}
+	install.Record(c.New, c.Tree, report)
+	p := &proposal{Change: c, Outcome: outcomeOf(c.New, status)}
+	if p.Report = report; outer != nil && worse(outer.Verdict, report.Verdict) {
+		p.Report, c.New.Verdict = outer, string(outer.Verdict)
+	}
+	if c.Old == nil {
+		return p, nil
+	}
+	if _, p.Changed = c.Tree.AsPinned(c.Old.Files); p.Changed == nil {
+		if c.Old.Approved() {
+			c.New.Approval = new(*c.Old.Approval)
+			c.New.Approval.Digest = c.Tree.Digest() // At most, line endings differ.
+		}
+		return p, nil
+	}
+	p.Comparison, err = a.since(ctx, c.Old, report)
+	return p, err
+}
+
+func outcomeOf(e *lock.Entry, status string) render.Outcome {
+	return render.Outcome{Name: e.Name, Path: e.Path, Placements: e.Placements, Status: status}
+}
+
+func skipped(e *lock.Entry, reason string) *proposal {
+	p := &proposal{Outcome: outcomeOf(e, statusSkipped)}
+	p.Reason = reason
+	return p
+}
+
+// objection says why a person must decide on a proposal, or returns nil.
+func (a *admission) objection(p *proposal) error {
+	if p.Report == nil {
+		return nil
+	}
+	if isMalicious(p) {
+		return errors.New("the verdict is malicious")
+	}
+	var gained error
+	if p.Comparison != nil {
+		gained = gain(p.Comparison)
+	}
+	return cmp.Or(a.policy.Check(p.Report), gained)
+}
+
+func isMalicious(p *proposal) bool { return p.Report != nil && worse(p.Report.Verdict, vet.Suspicious) }
+
+func (a *admission) conclude(ctx context.Context, proposals []*proposal, w io.Writer, style render.Style) (passed bool, err error) {
+	var changes []install.Change
+	outcomes := []*render.Outcome{}
+	for _, p := range proposals {
+		if outcomes = append(outcomes, &p.Outcome); p.Old != nil || p.New != nil {
+			changes = append(changes, p.Change)
+		}
+	}
+	// Nobody should be asked about a change that cannot be made. Malicious is news either way.
+	trial := a.apply
+	trial.DryRun = true
+	if _, err := a.project.Apply(ctx, changes, trial); err != nil && !slices.ContainsFunc(proposals, isMalicious) {
+		return false, err
+	}
+
+	passed = true
+	hint := ""
+	for _, p := range proposals {
+		objection := a.objection(p)
+		if p.Report != nil && a.out.format == formatText && (!a.con.quiet || a.canAsk() && objection != nil) {
+			full := p.full || a.con.verbose || p.Report.Verdict != vet.Benign || a.policy.Check(p.Report) != nil
+			if full || p.Comparison != nil {
+				if err := render.Review(w, &p.Outcome, full, style); err != nil {
+					return false, err
+				}
+			}
+		}
+		if objection == nil {
+			continue
+		}
+		if ok, err := a.approve(ctx, p, objection, passed); err != nil {
+			return false, err
+		} else if ok {
+			p.Approval = p.New.Approval
+			continue
+		}
+		passed, p.Status, p.Reason = false, statusRefused, objection.Error()
+		if isMalicious(p) {
+			hint = "if you are sure that the verdict is wrong, give both --allow-malicious and --accept REASON"
+		} else if hint == "" {
+			hint = "if you have read it and trust it, run this again with --accept REASON"
+		}
+	}
+
+	last := "nothing was changed"
+	if passed && !a.apply.DryRun {
+		changed, err := a.project.Apply(ctx, changes, a.apply)
+		if err != nil {
+			return false, err
+		}
+		switch {
+		case a.apply.NoLock:
+			last = "the vetted files are saved"
+		case changed:
+			last = "the project and " + lock.FileName + " are up to date"
+		default:
+			last = "there was nothing to change"
+		}
+	} else {
+		for _, o := range outcomes {
+			if o.Commands = nil; !slices.Contains([]string{statusRefused, statusSkipped, statusUnchanged}, o.Status) {
+				o.Status = statusPending
+			}
+		}
+	}
+	if a.out.format == formatJSON {
+		return passed, render.JSON(w, struct {
+			SchemaVersion int               `json:"schema_version"`
+			Passed        bool              `json:"passed"`
+			Entries       []*render.Outcome `json:"entries"`
+		}{vet.SchemaVersion, passed, outcomes})
+	}
+	return passed, render.Outcomes(w, outcomes, passed, last, hint, style)
+}
+
+// approve looks for a person's consent, and records it. An approval in the lock is only a claim,
+// so it is always shown, and never covers Malicious.
+func (a *admission) approve(ctx context.Context, p *proposal, objection error, mayAsk bool) (bool, error) {
+	reason := a.accept
+	switch {
+	case isMalicious(p) && !a.allowMalicious:
+		return false, nil
+	case !isMalicious(p) && p.New.Approved():
+		return true, nil
+	case reason == "" && mayAsk && a.canAsk():
+		fmt.Fprintf(a.con.stderr, "%s: %s.\nAccept it? [y/N] ", render.Escape(p.Name), render.Escape(objection.Error()))
+		if answer, err := a.answer(ctx); err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+			return false, err
+		}
+		fmt.Fprint(a.con.stderr, "Reason to record: ")
+		answer, err := a.answer(ctx)
+		if err != nil {
+			return false, err
+		}
+		reason = cmp.Or(answer, "accepted at the prompt")
+	case reason == "":
+		return false, nil
+	}
+	p.New.Approval = &lock.Approval{Digest: lock.Digest(p.New.Files), Reason: reason}
+	if me, err := user.Current(); err == nil {
+		p.New.Approval.Author = me.Username
+	}
+	return true, nil
+}
+
+// canAsk reports whether a person has seen the evidence and can answer.
+func (a *admission) canAsk() bool {
+	return a.out.format == formatText && a.out.path == "" && !a.apply.DryRun &&
+		isTerminal(a.con.stdin) && isTerminal(a.con.stdout) && isTerminal(a.con.stderr)
+}
+
+func (a *admission) answer(ctx context.Context) (string, error) {
+	if a.answers == nil {
+		a.answers = bufio.NewReader(a.con.stdin)
+	}
+	line, err := interruptible(ctx, func() (string, error) { return a.answers.ReadString('\n') })
+	if err != nil {
+		fmt.Fprintln(a.con.stderr)
+	}
+	if errors.Is(err, io.EOF) {
+		return "", nil
+	}
+	return strings.TrimSpace(line), err
+}

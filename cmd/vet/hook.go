@@ -1,0 +1,254 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/hook"
+	"github.com/skillvet/skillvet/cmd/vet/internal/render"
+	"github.com/skillvet/skillvet/vet"
+)
+
+// These are shorter than the shortest time that a client allows by default: 30 s for a pre-tool
+// hook, and 10 s for an install policy.
+const (
+	hookTimeout   = 25 * time.Second
+	policyTimeout = 8 * time.Second
+	// cleanUpTime is how long a late scan gets to remove its files.
+	cleanUpTime = time.Second
+)
+
+func hookCommand(con *console) *cobra.Command {
+	audit := &auditor{con: con}
+	var id string
+	cmd := &cobra.Command{
+		Use:   "hook --client ID",
+		Short: "Gate the installs that an agent or another installer makes",
+		Long: `Read a client's pre-tool hook input on stdin. If the command would install a skill or plugin, vet its
+source, and block it with exit status 2 unless it passes. Anything else passes in silence.
+For openclaw, answer an install-policy request. "vet hook install" sets this up.`,
+		Example: `  vet hook install --client claude-code
+  echo '{"command": "npx skills add ./my-skill"}' | vet hook --client cursor`,
+		Args: arguments(0, 0, "no arguments but install or uninstall"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, err := hookClient(id)
+			if err != nil {
+				return err
+			}
+			if isTerminal(con.stdin) {
+				return hinted("to set the hook up, run `vet hook install --client "+id+"`", "this command is for %s to run, with JSON on stdin", id)
+			}
+			con.quiet, con.verbose = true, false
+			if client.HandsOverFiles() {
+				return answerPolicy(cmd, audit)
+			}
+			_, err = beforeDeadline(cmd.Context(), cmp.Or(audit.timeout, hookTimeout), func(ctx context.Context) (*vet.Report, error) {
+				return nil, gateCall(ctx, cmd, audit, client)
+			})
+			return err
+		},
+	}
+	cmd.PersistentFlags().StringVar(&id, "client", "", "the client's `ID`: "+strings.Join(hook.IDs(), ", "))
+	complete(cmd, "client", hook.IDs()...)
+	audit.policyFlags.register(cmd)
+	audit.policyFlags.registerGate(cmd)
+	cmd.Flags().DurationVar(&audit.timeout, "timeout", 0, "block after `TIME`; keep it below the client's own limit (default 25s, for openclaw 8s)")
+	cmd.AddCommand(hookSetupCommand(con, &id, true), hookSetupCommand(con, &id, false))
+	return cmd
+}
+
+func hookClient(id string) (hook.Client, error) {
+	client, ok := hook.Lookup(id)
+	if hint := "give --client with one of " + strings.Join(hook.IDs(), ", "); id == "" {
+		return client, hinted(hint, "no client was named")
+	} else if !ok {
+		return client, hinted(hint, "there is no client %q", id)
+	}
+	return client, nil
+}
+
+// beforeDeadline returns in time even if work does not, since a client takes a late hook for a yes.
+func beforeDeadline(ctx context.Context, limit time.Duration, work func(context.Context) (*vet.Report, error)) (*vet.Report, error) {
+	soft, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	hard, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit+cleanUpTime)
+	defer cancel()
+	defer context.AfterFunc(soft, func() { time.AfterFunc(cleanUpTime, cancel) })()
+	report, err := interruptible(hard, func() (*vet.Report, error) { return work(soft) })
+	if errors.Is(soft.Err(), context.DeadlineExceeded) {
+		return nil, hinted(askTheUser, "blocked: vetting took more than %s", limit)
+	}
+	return report, err
+}
+
+const askTheUser = "do not work around this; tell the user, who can review the source with `vet SOURCE` and install it with `vet install`"
+
+func gateCall(ctx context.Context, cmd *cobra.Command, audit *auditor, client hook.Client) error {
+	call, err := client.Read(audit.con.stdin)
+	if err != nil {
+		return hinted("check the hook with `vet hook install --client "+client.ID+"`", "blocked: %w", err)
+	}
+	installs := hook.Recognise(call.Command, call.Dir)
+	if len(installs) == 0 {
+		return nil
+	}
+	if err := audit.prepare(cmd); err != nil {
+		return fmt.Errorf("blocked: %w", err)
+	}
+	for _, install := range installs {
+		if install.Obstacle != "" {
+			return hinted(askTheUser, "blocked `%s`: %s", install.Installer, install.Obstacle)
+		}
+	}
+	for _, install := range installs {
+		audit.skill = install.Skill
+		report, err := audit.one(ctx, install.Source)
+		if err != nil {
+			return hinted(askTheUser, "blocked `%s`, since its source could not be vetted: %v", install.Installer, err)
+		}
+		if failure := audit.policy.Check(report); failure != nil {
+			return hinted(askTheUser, "blocked `%s` of %s: %v%s", install.Installer, report.Source, failure, grounds(report))
+		}
+	}
+	return nil
+}
+
+// grounds names the worst findings. The agent reads this, so it quotes nothing from the files.
+func grounds(r *vet.Report) string {
+	var places []string
+	for _, f := range r.Findings[:min(len(r.Findings), 3)] {
+		places = append(places, fmt.Sprintf("%s at %.80q line %d", f.Rule, f.Path, f.Line))
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(places, "; ") + ")"
+}
+
+// answerPolicy gives every outcome as a decision, with exit status 0, as the protocol asks.
+func answerPolicy(cmd *cobra.Command, audit *auditor) error {
+	report, err := beforeDeadline(cmd.Context(), cmp.Or(audit.timeout, policyTimeout), func(ctx context.Context) (*vet.Report, error) {
+		source, err := hook.ReadPolicyRequest(audit.con.stdin)
+		if err == nil {
+			err = audit.prepare(cmd)
+		}
+		if err != nil {
+			return nil, err
+		}
+		audit.all = true // Every file is about to be installed.
+		return audit.one(ctx, source)
+	})
+	if err == nil {
+		err = audit.policy.Check(report)
+	}
+	return render.JSONLine(audit.con.stdout, hook.Decide(report, err))
+}
+
+func hookSetupCommand(con *console, id *string, adding bool) *cobra.Command {
+	var project bool
+	cmd := &cobra.Command{
+		Use:   "install --client ID",
+		Short: "Add the gate to a client's configuration",
+		Args:  arguments(0, 0, "no arguments: name the client with --client"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, err := hookClient(*id)
+			if err != nil {
+				return err
+			}
+			name, err := client.ConfigPath(project)
+			if err != nil {
+				return err
+			}
+			said, err := editHook(cmd.Context(), con, client, name, project, adding)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(con.stdout, said, render.Escape(name))
+			if adding && client.After != "" {
+				con.note(client.After)
+			}
+			return nil
+		},
+	}
+	if !adding {
+		cmd.Use, cmd.Short = "uninstall --client ID", "Take the gate out of a client's configuration"
+	}
+	cmd.Flags().BoolVar(&project, "project", false, "edit this project's configuration in place of your own")
+	return cmd
+}
+
+func editHook(ctx context.Context, con *console, client hook.Client, name string, project, adding bool) (string, error) {
+	var (
+		config []byte
+		err    error
+	)
+	if project { // A cloned project's links must not lead the edit out of it.
+		var root *os.Root
+		if root, err = os.OpenRoot("."); err == nil {
+			defer root.Close()
+			config, err = interruptible(ctx, func() ([]byte, error) { return root.ReadFile(name) })
+		}
+	} else {
+		config, err = interruptible(ctx, func() ([]byte, error) { return os.ReadFile(name) })
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", hinted("nothing was changed", "cannot read %s: %w", name, cause(err))
+	}
+
+	edited, said, unchanged := config, "Removed the hook from", "There is no hook of vet's in"
+	if adding {
+		said, unchanged = "Added the hook to", "The hook is already in"
+		program, pathErr := hookProgram(client, project)
+		if pathErr != nil {
+			return "", pathErr
+		}
+		edited, err = client.Install(config, program)
+	} else if err = nil; len(bytes.TrimSpace(config)) > 0 {
+		edited, err = client.Uninstall(config)
+	}
+	if err != nil {
+		return "", hinted("nothing was changed; correct the file, or edit it by hand as docs/gates.md shows", "cannot edit %s: %w", name, err)
+	}
+	if bytes.Equal(edited, config) {
+		return unchanged, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return "", writeError(name, err)
+	}
+	out := outputFlags{path: name}
+	return said, out.write(ctx, con, func(w io.Writer, _ render.Style) error {
+		_, err := w.Write(edited)
+		return err
+	})
+}
+
+// hookProgram returns how a client should call vet. A shared file cannot hold one user's path.
+// For the user it is absolute, since a client goes on when it cannot find its hook.
+func hookProgram(client hook.Client, project bool) (string, error) {
+	if project {
+		return "vet", nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	// A package manager's link outlives an upgrade, but an install policy must not be a link.
+	if onPath, err := exec.LookPath("vet"); err == nil && filepath.IsAbs(onPath) && !client.HandsOverFiles() {
+		if target, err := filepath.EvalSymlinks(onPath); err == nil && target == self {
+			return onPath, nil
+		}
+	}
+	return filepath.EvalSymlinks(self)
+}

@@ -1,0 +1,152 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/lock"
+)
+
+// SharedShelf is the skill folder that most agents read, and where the real copy goes.
+const SharedShelf = ".agents/skills"
+
+// shelves gives each agent's skill folder in a project and in a home folder. The ids are those
+// of the skills client.
+func shelves() map[string][2]string {
+	table := map[string][2]string{
+		"cursor":         {SharedShelf, ".cursor/skills"},
+		"gemini-cli":     {SharedShelf, ".gemini/skills"},
+		"github-copilot": {SharedShelf, ".copilot/skills"},
+		"opencode":       {SharedShelf, ".config/opencode/skills"},
+		"openclaw":       {"skills", ".openclaw/skills"},
+		"windsurf":       {".windsurf/skills", ".codeium/windsurf/skills"},
+	}
+	for id, dir := range map[string]string{
+		"codex": ".agents", "cline": ".agents", "warp": ".agents", "zed": ".agents", "claude-code": ".claude",
+		"roo": ".roo", "kiro-cli": ".kiro", "continue": ".continue", "qwen-code": ".qwen", "junie": ".junie",
+	} {
+		table[id] = [2]string{dir + "/skills", dir + "/skills"}
+	}
+	return table
+}
+
+// Agents returns the ids that [Project.Shelf] knows.
+func Agents() []string { return slices.Sorted(maps.Keys(shelves())) }
+
+// Shelf returns the folder that an agent loads the project's skills from.
+func (p *Project) Shelf(agent string) (string, error) {
+	row, ok := shelves()[agent]
+	if !ok {
+		return "", hinted("use "+strings.Join(Agents(), ", "), "there is no agent %q", agent)
+	}
+	if !p.Global {
+		return row[0], nil
+	}
+	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" && row[1] == ".claude/skills" {
+		rel, inside := p.Relative(filepath.Join(dir, "skills"))
+		if !inside || !OnShelf(rel+"/name") {
+			return "", hinted("leave out --agent, and link the skill there yourself",
+				"CLAUDE_CONFIG_DIR is %s, and vet writes only to dot-folders of your home folder", dir)
+		}
+		return rel, nil
+	}
+	return row[1], nil
+}
+
+// OnShelf reports whether place is directly in an agent's skill folder. A lock can make vet
+// write nowhere else.
+func OnShelf(place string) bool {
+	shelf := path.Dir(place)
+	owner := path.Dir(shelf)
+	if checkPath(place) != nil || strings.HasPrefix(path.Base(place), ".") || path.Base(shelf) != "skills" {
+		return false
+	}
+	return strings.HasPrefix(owner, ".") && !strings.Contains(owner, "/") && owner != workDir ||
+		owner == ".codeium/windsurf" || owner == ".config/opencode"
+}
+
+// Folder turns a skill's name into a folder's, as the skills client does.
+func Folder(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' && r != '_'
+	})
+	folder := strings.Trim(strings.Join(words, "-"), ".-")
+	if folder == "" {
+		return "unnamed-skill"
+	}
+	return folder[:min(len(folder), 255)]
+}
+
+// checkPath accepts what a lock may name: a clean relative path with no part that reads as .git.
+func checkPath(name string) error {
+	files := []lock.File{{Path: "f", SHA256: strings.Repeat("0", 64)}}
+	_, err := (&lock.Lock{Entries: []lock.Entry{{Name: "n", Kind: "k", Path: name, Files: files}}}).Marshal()
+	return errors.Unwrap(err) // without the name of the entry
+}
+
+const maxLinkHops = 40
+
+// resolve returns name with its links followed. The part that does not exist is kept as it is.
+// left reports that a link led out of the folder home on the way, even if it came back.
+func resolve(fsys fs.FS, name, home string) (at string, left bool, err error) {
+	outside := hinted("replace the link with a real folder", "%s leads through a link that is absolute or points outside", name)
+	at = "."
+	rest := strings.Split(name, "/")
+	for hops := 0; len(rest) > 0; {
+		part := rest[0]
+		rest = rest[1:]
+		if part == ".." && at == "." {
+			return "", true, outside
+		}
+		next := path.Join(at, part)
+		left = left || hops > 0 && !within(next, home)
+		info, err := fs.Lstat(fsys, next)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && !slices.Contains(rest, ".."):
+			return path.Join(next, path.Join(rest...)), left, nil
+		case err != nil:
+			return "", left, err
+		case info.Mode()&fs.ModeSymlink == 0:
+			at = next
+			continue
+		}
+		target, err := readLink(fsys, next)
+		if err != nil {
+			return "", left, err
+		}
+		if isAbsolute(target) {
+			return "", true, outside
+		}
+		if hops++; hops > maxLinkHops {
+			return "", left, fmt.Errorf("%s leads through more than %d links", name, maxLinkHops)
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return at, left, nil
+}
+
+func readLink(fsys fs.FS, name string) (string, error) {
+	target, err := fs.ReadLink(fsys, name)
+	return filepath.ToSlash(target), err
+}
+
+// isAbsolute holds for the absolute paths of every system, since a lock travels.
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\`) || len(name) > 1 && name[1] == ':'
+}
+
+func within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// linkTo spells target, a path from the root, for a link at name.
+func linkTo(target, name string) string {
+	return strings.Repeat("../", strings.Count(name, "/")) + target
+}
