@@ -197,7 +197,7 @@ func (p *planner) folder(ctx context.Context, c Change, at, primary string) erro
 		}
 	case at == primary || !p.linksTo(at, primary):
 		conflict = fmt.Errorf("%s is a file or link that vet did not put there", at)
-	case m.link != "":
+	case c.New != nil: // A link that is in place stays one.
 		return nil
 	}
 	if conflict != nil && !p.opts.Force {
