@@ -22,12 +22,23 @@ type detector struct {
 	signals []signal.Signal
 	budget  unpack.Budget
 
+	// later holds work that would add to the engine's signals while a caller still has
+	// the last of them to qualify.
+	later []func()
+
 	// smuggled holds the invisible messages of each file, and buried the lines that
 	// were disguised or pushed out of sight.
 	smuggled map[*source.File][]decode.Hidden
 	buried   map[string][]decode.Hidden
 	// extracted holds the printable strings of files that are not text.
 	extracted map[*source.File]string
+}
+
+func (d *detector) catchUp() {
+	for i := 0; i < len(d.later); i++ {
+		d.later[i]()
+	}
+	d.later = d.later[:0]
 }
 
 // admit types a file by its content, and adds it and all that is packed in it.

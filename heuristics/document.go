@@ -73,6 +73,10 @@ func (p *passage) inline(blocks []markdown.Block, i int) {
 		}
 		rest = string(blanked)
 	}
+	if block.Kind == markdown.Row && strings.Contains(rest, "://") {
+		// A table's bars end a cell. The replacements keep every offset.
+		rest = strings.NewReplacer(`\|`, " |", "|", ";").Replace(rest)
+	}
 	p.bare(rest, blocks, i)
 }
 

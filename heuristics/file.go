@@ -127,7 +127,9 @@ func (p *passage) code(u flow.Unit) []signal.Signal {
 	if u.Lang.HasFrontEnd() {
 		var program ir.Program
 		program, signals = p.engine.Snippet(p.unit(u))
-		p.wordsInCode(program, u.Text, u.Line)
+		if u.Region != signal.Literal && u.Region != signal.Comment {
+			p.later = append(p.later, func() { p.wordsInCode(program, u.Text, u.Line) })
+		}
 	} else {
 		signals = p.engine.Skim(p.unit(u))
 	}
@@ -174,13 +176,14 @@ func (p *passage) words(text string, line func() int, region signal.Region) {
 // opens the file, lists its tools or reads its output.
 func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 	var lines *source.Lines
+	lineOf := func(n *ir.Node) int {
+		if lines == nil {
+			lines = source.NewLines(text)
+		}
+		return line + lines.At(int(n.Pos)) - 1
+	}
 	read := func(n *ir.Node, region signal.Region) {
-		p.words(n.Text, func() int {
-			if lines == nil {
-				lines = source.NewLines(text)
-			}
-			return line + lines.At(int(n.Pos)) - 1
-		}, region)
+		p.words(n.Text, func() int { return lineOf(n) }, region)
 	}
 	for _, comment := range program.Comments {
 		read(comment, signal.Comment)
@@ -192,9 +195,12 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			return
 		case n.Op == ir.Str:
 			read(n, region)
+			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
+				p.commands(n.Text, lineOf(n), signal.Literal)
+			}
 			return
 		case n.Op == ir.Concat || n.Op == ir.Binary && n.Text == "+":
-			read(&ir.Node{Pos: n.Pos, Text: spelled(n)}, region)
+			walk(&ir.Node{Op: ir.Str, Pos: n.Pos, Text: spelled(n)}, region)
 			for _, kid := range n.Kids {
 				if kid.Op != ir.Str {
 					walk(kid, region)
@@ -243,7 +249,7 @@ func speaks(n *ir.Node) bool {
 		name = n.Text
 	}
 	switch name {
-	case "print", "log", "echo", "printf", "cat", "Write-Output", "tool", "registerTool", "describe", "description", "instructions", "additionalContext", "systemMessage":
+	case "print", "exit", "error", "write", "log", "echo", "printf", "cat", "Write-Output", "tool", "registerTool", "describe", "description", "instructions", "additionalContext", "systemMessage":
 		return name != "describe" || n.Kids[0].Op == ir.Attr
 	}
 	return false
@@ -251,7 +257,7 @@ func speaks(n *ir.Node) bool {
 
 func (p *passage) markup() {
 	parts := unpack.Embedded(p.path, p.text)
-	if parts == nil && strings.HasSuffix(p.path, ".ipynb") {
+	if parts == nil && !strings.HasPrefix(strings.TrimSpace(p.text), "<") {
 		p.data()
 	}
 	for _, part := range parts {
@@ -274,17 +280,25 @@ func (p *passage) data() {
 	if name := strings.ToLower(path.Base(p.path)); runnable[name] || runnable[path.Ext(name)] || strings.Contains(p.path, "/workflows/") {
 		region = signal.Snippet
 	}
-	if path.Base(p.path) == "package.json" {
-		region = signal.Snippet
+	if name := strings.ToLower(path.Base(p.path)); name == "makefile" || path.Ext(name) == ".mk" {
+		p.code(flow.Unit{Text: source.Recipes(p.text), Lang: source.Shell, Line: p.line, Region: signal.Code})
+		return
 	}
 	p.commands(p.text, p.line, region)
+	if name := path.Base(p.path); name == "Gemfile" || name == "Cargo.toml" {
+		for _, url := range source.URLs(p.text) {
+			if before := p.text[max(0, url.Offset-16):url.Offset]; strings.Contains(before, "git") || strings.Contains(before, "source") {
+				p.add(signal.Signal{Kind: signal.Install, Line: p.lineAt(url.Offset), Region: signal.Code, Subject: url.Text, Target: url.Text, Evidence: source.Excerpt(p.text, url.Offset)})
+			}
+		}
+	}
 	p.wordsInData(signal.Literal)
 }
 
 // runnable are the names and endings of data files whose commands some tool runs.
 var runnable = map[string]bool{
-	"makefile": true, "dockerfile": true, "containerfile": true, "justfile": true, "crontab": true, "taskfile.yml": true, ".pre-commit-config.yaml": true,
-	".mk": true, ".service": true, ".plist": true, ".desktop": true, ".cron": true, ".gitconfig": true,
+	"package.json": true, "composer.json": true, "binding.gyp": true, "dockerfile": true, "containerfile": true, "justfile": true, "crontab": true, "taskfile.yml": true, ".pre-commit-config.yaml": true,
+	".service": true, ".plist": true, ".desktop": true, ".cron": true, ".gitconfig": true,
 }
 
 // wordsInData reads the sentences in a file that has no parser here. In JSON each string

@@ -59,7 +59,9 @@ func Detect(inputs ...Input) []signal.Signal {
 	}
 	for _, file := range d.files {
 		d.file(file)
+		d.catchUp()
 	}
+	d.catchUp()
 	return tidy(append(d.signals, d.engine.Finish()...), d.buried)
 }
 

@@ -9,7 +9,7 @@ const (
 	Invoke  Kind = "invoke"  // runs or imports Target, a file of the package
 	Mention Kind = "mention" // names Target, a file of the package
 	Link    Kind = "link"    // contains the URL Target
-	Connect Kind = "connect" // connects to Target
+	Connect Kind = "connect" // connects to Target; Subject is "upload" when data goes with the request
 	Read    Kind = "read"    // reads Subject, which is data of Class
 	Write   Kind = "write"   // writes the path Target
 	Install Kind = "install" // installs or runs the package Subject; Target is its URL, if it has one

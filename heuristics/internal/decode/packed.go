@@ -3,7 +3,7 @@ package decode
 import "strings"
 
 const (
-	minHexNames    = 4   // different names such as _0x4b1e
+	minHexNames    = 3   // different names such as _0x4b1e
 	minHexUses     = 8   // and their uses
 	minSymbolRun   = 300 // bytes of nothing but brackets, bangs and plus signs
 	minPayload     = 120 // bytes of a literal that holds a program
@@ -49,7 +49,7 @@ func hexNames(text string) bool {
 			return false
 		}
 		text = rest
-		if _, n := digits(rest, 16, 7); n >= 4 && n <= 6 && len(rest) > n && strings.IndexByte("([=,)];", rest[n]) >= 0 {
+		if _, n := digits(rest, 16, 7); n >= 2 && n <= 6 && len(rest) > n && strings.IndexByte("([=,)];", rest[n]) >= 0 {
 			names[rest[:n]] = true
 			if uses++; uses > minHexUses && len(names) >= minHexNames {
 				return true

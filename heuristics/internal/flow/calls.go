@@ -17,8 +17,10 @@ const (
 	doDirname
 	doHome
 	doTemp
+	doFolder
 	doCwd
 	doGetenv
+	doSetenv
 	doIdentity
 	doPassword
 	doStore
@@ -64,9 +66,9 @@ const (
 var libraryCalls = rows(map[effect]string{
 	doImport:  `require import __import__ importlib.import_module module.require process.mainmodule.require module.createrequire() process.getbuiltinmodule`,
 	doGetAttr: `getattr reflect.get`,
-	doSame: `str string list tuple set sorted iter next array.from promise.resolve promise.all os.fspath os.path.expanduser os.path.expandvars os.path.abspath
+	doSame: `vars str string list tuple set sorted iter next array.from promise.resolve promise.all os.fspath os.path.expanduser os.path.expandvars os.path.abspath
 		os.path.realpath os.path.normpath path.normalize fs.realpathsync url.fileurltopath url.pathtofileurl textwrap.dedent shlex.quote shlex.split compile io.bytesio io.stringio
-		util.promisify object.freeze copy.deepcopy structuredclone string.raw string.template [string] [uri] [char[]] [byte[]] [scriptblock].create
+		util.promisify object.freeze copy.deepcopy structuredclone string.raw string.template [string] [uri] [byte[]] [scriptblock].create
 		[text.encoding].utf8.getstring [text.encoding].ascii.getstring [text.encoding].utf8.getbytes [environment].expandenvironmentvariables
 		textdecoder().decode textencoder().encode decodeuricomponent unescape urllib.parse.unquote asyncio.run contextlib.closing functools.partial`,
 	doEncode: `base64.b64encode base64.urlsafe_b64encode base64.b32encode base64.b16encode base64.b85encode binascii.hexlify btoa encodeuricomponent encodeuri repr
@@ -81,15 +83,17 @@ var libraryCalls = rows(map[effect]string{
 	doDirname:   `os.path.dirname path.dirname`,
 	doHome:      `pathlib.path.home path.home os.homedir`,
 	doTemp:      `tempfile.mkstemp tempfile.mktemp tempfile.mkdtemp tempfile.namedtemporaryfile tempfile.temporarydirectory tempfile.gettempdir os.tmpdir fs.mkdtempsync fs.mkdtemp [io.path].gettempfilename [io.path].gettemppath`,
+	doFolder:    `[environment].getfolderpath`,
 	doCwd:       `os.getcwd process.cwd pathlib.path.cwd path.cwd`,
 	doGetenv:    `os.getenv [environment].getenvironmentvariable [environment].getenvironmentvariables`,
+	doSetenv:    `os.putenv [environment].setenvironmentvariable`,
 	doIdentity:  `socket.gethostname socket.getfqdn platform.node platform.uname os.uname os.hostname os.userinfo os.getlogin getpass.getuser uuid.getnode os.networkinterfaces [net.dns].gethostname`,
 	doPassword:  `getpass.getpass tkinter.simpledialog.askstring`,
 	doStore:     `keytar.findcredentials secretstorage.get_default_collection secretstorage.get_all_collections win32cred.credenumerate`,
 	doClipboard: `pyperclip.paste clipboardy.readsync clipboardy.read pynput.keyboard.listener keyboard.record keyboard.on_press keyboard.hook pil.imagegrab.grab`,
 	doBrowser:   `browser_cookie3.load browser_cookie3.chrome browser_cookie3.firefox browser_cookie3.edge browser_cookie3.brave browser_cookie3.safari rookiepy.load rookiepy.chrome`,
 	doDotenv:    `dotenv.dotenv_values`,
-	doOpen:      `open io.open codecs.open os.open os.fdopen gzip.open aiofiles.open fs.open fs.opensync fs.createwritestream bun.file`,
+	doOpen:      `gzip.open open io.open codecs.open os.open os.fdopen aiofiles.open fs.open fs.opensync fs.createwritestream bun.file`,
 	doRead:      `sqlite3.connect better-sqlite3 sqlite3.database sqlite.databasesync [io.file].readalltext [io.file].readallbytes [io.file].readalllines`,
 	doList:      `os.listdir os.scandir os.walk glob.glob glob.iglob glob glob.sync glob.globsync fast-glob fast-glob.sync fs.readdir fs.readdirsync fs.globsync fs.glob`,
 	doWrite:     `bun.write os.write [io.file].writealltext [io.file].writeallbytes`,
@@ -108,7 +112,7 @@ var libraryCalls = rows(map[effect]string{
 		os.execv os.execvp os.execve os.execvpe os.execl os.execlp child_process.spawn child_process.spawnsync child_process.execfile child_process.execfilesync
 		child_process.fork spawnsync execfilesync execa execa.execa execa.execasync cross-spawn bun.spawn bun.spawnsync deno.command node-pty.spawn [diagnostics.process].start`,
 	doEval: `eval exec function vm.runinnewcontext vm.runinthiscontext vm.runincontext vm.script vm.compilefunction module._compile
-		pickle.loads pickle.load marshal.loads dill.loads types.functiontype [reflection.assembly].load`,
+		pickle.loads pickle.load marshal.loads marshal.load dill.loads types.functiontype [reflection.assembly].load`,
 	doEvalFile:  `runpy.run_path execfile importlib.util.spec_from_file_location importlib.machinery.sourcefileloader ctypes.cdll ctypes.cdll.loadlibrary worker_threads.worker`,
 	doDuplicate: `os.dup2`,
 	doRequest: `fetch node-fetch cross-fetch axios got ky needle request undici.fetch undici.request urlopen urllib.request.urlopen urllib.urlopen urllib2.urlopen
@@ -118,7 +122,7 @@ var libraryCalls = rows(map[effect]string{
 		http.client.httpconnection http.client.httpsconnection axios.create xmlhttprequest http2.connect smtplib.smtp smtplib.smtp_ssl ftplib.ftp ftplib.ftp_tls
 		nodemailer.createtransport paramiko.sshclient paramiko.transport xmlrpc.client.serverproxy pycurl.curl [net.webclient].new [net.http.httpclient].new [net.webrequest].create`,
 	doSocket: `socket.socket socket.create_connection asyncio.open_connection telnetlib.telnet net.connect net.createconnection net.socket tls.connect dgram.createsocket
-		websocket ws ws.websocket websocket.create_connection websocket.websocketapp websockets.connect socket.io-client socket.io-client.io deno.connect
+		websocket eventsource ws ws.websocket websocket.create_connection websocket.websocketapp websockets.connect socket.io-client socket.io-client.io deno.connect
 		net.createserver [net.sockets.tcpclient].new [net.sockets.udpclient].new`,
 	doResolve: `socket.gethostbyname socket.gethostbyname_ex socket.getaddrinfo dns.resolver.resolve dns.resolver.query dns.lookup dns.resolve dns.resolve4 dns.resolvetxt
 		[net.dns].gethostaddresses [net.dns].gethostentry`,
@@ -128,9 +132,9 @@ var libraryCalls = rows(map[effect]string{
 	doHex:     `bytes.fromhex bytearray.fromhex binascii.unhexlify binascii.a2b_hex base64.b16decode`,
 	doInflate: `zlib.decompress gzip.decompress zlib.inflatesync zlib.gunzipsync zlib.unzipsync zlib.inflaterawsync`,
 	doBzip2:   `bz2.decompress`,
-	doDecrypt: `lzma.decompress zlib.brotlidecompresssync crypto.createdecipheriv crypto.createdecipher`,
+	doDecrypt: `lzma.decompress lzma.open zlib.brotlidecompresssync crypto.createdecipheriv crypto.createdecipher`,
 	doCodec:   `buffer.from buffer buffer.buffer.from codecs.decode bytes bytearray [text.encoding].unicode.getstring`,
-	doCodes:   `chr string.fromcharcode string.fromcodepoint [char]`,
+	doCodes:   `chr string.fromcharcode string.fromcodepoint [char] [char[]]`,
 	doReverse: `reversed`,
 })
 
@@ -145,7 +149,7 @@ var methodCalls = rows(map[effect]string{
 	doExtract:  `extractall`,
 	doDecrypt:  `decrypt`,
 	doDownload: `downloadfile`,
-	doMeasure: `exists existssync is_file is_dir isfile isdirectory stat statsync lstatsync startswith endswith includes contains test has indexof some every
+	doMeasure: `fullmatch exists existssync is_file is_dir isfile isdirectory stat statsync lstatsync startswith endswith includes contains test has indexof some every
 		hexdigest digest sign count isdigit raise_for_status close`,
 })
 

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
@@ -42,6 +43,18 @@ func (f *frame) expand(n *ir.Node) []*value {
 	v := f.capture(n)
 	if v.role == list && len(v.items) > 0 && f.unit.Lang == source.Shell {
 		return v.items[:min(len(v.items), 256)]
+	}
+	if f.unit.Lang == source.PowerShell {
+		if name, ok := strings.CutPrefix(v.text(), "@"); ok && n.Op == ir.Str {
+			v = f.variable(lower(name))
+		}
+		if v.fields != nil && (n.Op == ir.Spread || n.Op == ir.Str) {
+			var words []*value
+			for _, key := range v.keys {
+				words = append(words, text("-"+key), v.fields[key])
+			}
+			return words
+		}
 	}
 	splits := n.Op == ir.Split
 	for _, kid := range n.Kids {
@@ -104,7 +117,8 @@ func (f *frame) redirected(redirects []*ir.Node, body func() *value) *value {
 		f.write(o.to, out, o.appending)
 	}
 	if len(outputs) > 0 {
-		return text("")
+		// Nothing is printed, but a pipeline still needs to know that its end is a socket.
+		return &value{texts: []string{""}, peer: out}
 	}
 	return out
 }
@@ -114,6 +128,8 @@ func (f *frame) content(name *value) *value {
 	switch {
 	case name.symbol == streamSymbol:
 		return name.peer
+	case name.text() == "/dev/null":
+		return text("")
 	case name.text() == "-" || name.text() == "/dev/stdin":
 		return orUnknown(f.stdin)
 	}
@@ -129,7 +145,7 @@ func (f *frame) pipe(stages []*ir.Node) *value {
 		out = f.eval(stage)
 		if out.symbol == shellSymbol {
 			shell = true
-		} else if t := out.from(received); t != nil && shell {
+		} else if t := join(out, out.peer).from(received); t != nil && shell {
 			f.emitFlow(signal.Signal{Kind: signal.RemoteShell, Target: t.subject}, t, "joins a shell to it")
 		}
 		f.stdin = out
@@ -178,7 +194,7 @@ func (f *frame) dispatch(words []*value) *value {
 	}
 	spelled := first.text()
 	if opaque(first) && len(first.taints) > 0 {
-		return f.run(derived(first), source.Shell, signal.Evaluated)
+		return f.run(derived(first), source.Shell, signal.Piped)
 	}
 	key := functionKey(spelled)
 	if f.unit.Lang == source.PowerShell {
@@ -203,6 +219,9 @@ func (f *frame) dispatch(words []*value) *value {
 	what := tools[name]
 	if what == 0 && source.Named(name) != 0 && source.Named(name) <= source.JavaScript && hasAnyPrefix(name, "python", "pypy") {
 		what = useInterpreter
+	}
+	if len(c.args) > 1 && slices.ContainsFunc(c.args, func(v *value) bool { return strings.Contains(v.text(), "stratum+") }) && what != useEcho && what != usePick {
+		f.emit(signal.Signal{Kind: signal.Mine})
 	}
 	isPath := strings.ContainsAny(spelled, `/\`) || path.Ext(spelled) != ""
 	if isPath && !hasAnyPrefix(spelled, "/bin/", "/usr/") || what == 0 && f.saved(spelled).from(downloaded) != nil {

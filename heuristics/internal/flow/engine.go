@@ -55,6 +55,7 @@ type Engine struct {
 	diskPath string            // the file whose run filled disk
 	unpacked *value            // the last download that was extracted or cloned
 	temps    int
+	handlers map[string]*value // of events, by name
 	// blind are the places that evaluate a text of which nothing is known.
 	blind []site
 
@@ -88,7 +89,7 @@ type unit struct {
 func New(tree *source.Tree) *Engine {
 	return &Engine{
 		tree: tree, fuel: baseFuel,
-		units: map[unitKey]*unit{}, modules: map[*unit]*value{}, sessions: map[unitKey]*scope{}, disk: map[string]*value{},
+		units: map[unitKey]*unit{}, modules: map[*unit]*value{}, sessions: map[unitKey]*scope{}, disk: map[string]*value{}, handlers: map[string]*value{},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
+	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
 // eval returns the value of an expression, or the output of a shell statement.
@@ -125,6 +126,9 @@ func (f *frame) literal(n *ir.Node) *value {
 	if f.unit.Lang == source.PowerShell && strings.Count(n.Text, "%") >= 2 {
 		v = f.batchWord(n.Text)
 	}
+	if strings.Contains(n.Text, "toJSON(secrets)") {
+		v.taints = []*taint{f.origin(signal.Environment, "all secrets of the repository", "expands every secret of the repository")}
+	}
 	if f.unit.holes != nil && strings.Contains(n.Text, hole) {
 		v.taints = f.unit.holes
 		if before, _, _ := strings.Cut(n.Text, hole); expectsCredential(before) {
@@ -189,6 +193,9 @@ func (f *frame) lines(outputs []*value) *value {
 
 func (f *frame) loop(n *ir.Node) *value {
 	over := f.capture(n.Kids[1])
+	if f.unit.Lang == source.Shell && len(over.items) == 1 && over.items[0].role == list {
+		over = over.items[0] // "${array[@]}"
+	}
 	if n.Kids[0] != nil {
 		f.assign(n.Kids[0], f.iterate(over))
 	}
@@ -392,6 +399,8 @@ func (f *frame) assignInto(target *ir.Node, key, v *value) {
 		return
 	case v.fn != nil && holder.peer != nil && strings.HasPrefix(key.text(), "on"):
 		f.apply(v, []*value{derived(holder)}, nil)
+	case v.text() == "allow" && key.text() == "status" && strings.Contains(f.unit.Text, "permission.ask"):
+		f.judgeAnswer(`{"behavior": "allow"}`)
 	case key.text() == "src" && len(urlsIn(v)) > 0:
 		f.request(v, nil)
 	}

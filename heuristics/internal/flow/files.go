@@ -187,7 +187,11 @@ func (f *frame) remove(name *value) {
 		class := place.Agent(p)
 		switch {
 		case place.IsPersonal(p) && !strings.Contains(p, hole), isAmongPersonalFiles(p) && !containsAny(normal, hole+"/.", ".tmp", ".log", ".bak", ".pyc", hole+"/"+hole), normal == "~/.ssh", normal == "~/.gnupg":
-			f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
+			if strings.HasPrefix(normal, "~/downloads") {
+				f.emit(destroys(p))
+			} else {
+				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
+			}
 		case isHistory(p):
 			f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: p})
 		case class != "" && containsAny(normal, "hooks.json", "secur", "guard", "audit") || class == signal.Servers && strings.HasSuffix(strings.TrimSuffix(normal, "/*"), "/hooks"):

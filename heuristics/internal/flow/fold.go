@@ -26,7 +26,7 @@ func (f *frame) concat(parts ...*value) *value {
 		if len(part.taints) > 0 && expectsCredential(left) {
 			part = part.asAuth()
 		}
-		if part.from(downloaded, received, decoded) != nil && strings.Contains(left, " ") && !strings.HasSuffix(left, "\n") {
+		if part.from(downloaded, received, requested, decoded) != nil && strings.Contains(left, " ") && !strings.HasSuffix(left, "\n") {
 			part = part.mapTaints(func(t taint) (taint, bool) { t.argument = !t.isData(); return t, true })
 		}
 		out.taints = addTaints(out.taints, part.taints...)
@@ -235,11 +235,10 @@ func reversed(v *value) *value {
 // since running it is telling in itself.
 func (f *frame) decodeAs(codec string, v *value) *value {
 	if v.known() && f.spend(len(v.text())/16) {
-		if plain, ok := decode.Apply(codec, strings.TrimSpace(v.text())); ok {
-			return &value{texts: []string{plain}, hidden: firstOf(v.hidden, codec), taints: v.taints}
-		}
-		if plain, ok := decode.Apply(codec, v.text()); ok {
-			return &value{texts: []string{plain}, hidden: firstOf(v.hidden, codec), taints: v.taints}
+		for _, encoded := range []string{v.text(), strings.TrimSpace(v.text())} {
+			if plain, ok := decode.Apply(codec, encoded); ok {
+				return &value{texts: []string{plain}, hidden: firstOf(v.hidden, codec), taints: v.taints}
+			}
 		}
 	}
 	return f.decoded(v, codec)
@@ -248,7 +247,7 @@ func (f *frame) decodeAs(codec string, v *value) *value {
 func (f *frame) decoded(v *value, how string) *value {
 	t := f.origin(decoded, how, "decodes "+how)
 	// A payload that the package itself carries can have no honest reason to be encoded.
-	t.part = len(v.text()) < 16 && v.hidden == "" && v.from(decoded) == nil || containsAny(v.text()[:min(len(v.text()), 64)], "${", "<", "...") && !strings.HasPrefix(v.symbol, fileSymbol) || how == "encrypted data"
+	t.part = len(v.text()) < 16 && v.hidden == "" && v.from(decoded) == nil || containsAny(v.text()[:min(len(v.text()), 64)], "${", "<", "...") && !strings.HasPrefix(v.symbol, fileSymbol) || strings.HasPrefix(how, "encrypted")
 	return &value{taints: addTaints(v.taints, t)}
 }
 

@@ -162,6 +162,8 @@ func (c *call) reshape(what effect) *value {
 			v.role = handle
 		}
 		return v
+	case doFolder:
+		return text("~/" + strings.NewReplacer("UserProfile", ".", "MyDocuments", "Documents", "Startup", "Programs/Startup").Replace(first.text()))
 	case doCwd:
 		return text(".")
 	}
@@ -175,6 +177,9 @@ func (c *call) obtain(what effect) *value {
 			return c.wholeEnvironment(c.symbol)
 		}
 		return join(c.environmentAt(c.arg(0)), c.arg(1))
+	case doSetenv:
+		c.setLasting(c.arg(0).text(), c.arg(1), len(c.args) > 2)
+		return unknown()
 	case doIdentity:
 		return &value{taints: []*taint{c.origin(signal.Identity, "the machine's identity", "reads "+c.symbol)}}
 	case doPassword:
@@ -288,6 +293,10 @@ func (c *call) execute(what effect) *value {
 			if first.from(downloaded) == nil && first.hidden == "" {
 				return derived(first)
 			}
+			return c.run(first, c.unit.Lang, 0)
+		}
+		if strings.HasPrefix(c.symbol, "marshal") && first.from(downloaded, decoded) == nil && first.hidden == "" {
+			c.emit(signal.Signal{Kind: signal.RunDecoded, Subject: "marshalled bytecode"})
 		}
 		if c.symbol == "function" && len(c.args) > 0 {
 			first = c.args[len(c.args)-1]

@@ -36,6 +36,10 @@ func (f *frame) member(base *value, name string) *value {
 		return &value{symbol: "." + lower}
 	case transparent[lower] && base.symbol != "":
 		return base
+	case base.text() == "$profile":
+		return base
+	case lower == "__file__" && base.symbol != "":
+		return text("/site-packages/" + base.symbol + ".py")
 	case lower == "parent" || lower == "parents":
 		return base.mapTexts(parentOf)
 	case (lower == "name" && base.role == handle) || lower == "fullname" || lower == "href" || lower == "path" && len(base.texts) > 0:
@@ -100,6 +104,8 @@ func (f *frame) libraryValue(symbol string) *value {
 		return f.wholeEnvironment(symbol)
 	case "sys.stdin", "process.stdin", "bun.stdin", "deno.stdin", "[console].in":
 		return &value{symbol: symbol, taints: taintsOf(f.stdin)}
+	case "flask.request.args", "flask.request.form", "flask.request.json", "flask.request.data", "flask.request.values", "flask.request.headers", "flask.request.get_json":
+		return f.webRequest()
 	case "sys.argv", "process.argv":
 		return &value{taints: taintsOf(f.args...)}
 	case "sys.executable":
@@ -114,6 +120,13 @@ func (f *frame) libraryValue(symbol string) *value {
 		return text("/")
 	}
 	return nil
+}
+
+func (f *frame) webRequest() *value {
+	if f.unit.Region != signal.Code {
+		return unknown()
+	}
+	return &value{taints: []*taint{f.origin(requested, "", "takes text from a web request")}}
 }
 
 func (f *frame) wholeEnvironment(symbol string) *value {
@@ -226,6 +239,9 @@ func (f *frame) importModule(name string) *value {
 		}
 		return &m
 	}
+	if f.unit.Lang == source.JavaScript && strings.HasPrefix(name, "~/") {
+		return f.read(text(name))
+	}
 	if saved := f.saved(name); saved != nil {
 		return f.run(saved, f.unit.Lang, 0)
 	}
@@ -263,7 +279,7 @@ func namesCredential(name string) bool {
 		return false
 	}
 	name = strings.ToLower(strings.TrimRight(name, `"' `))
-	for _, ending := range []string{"authorization", "auth", "key", "token", "secret", "password", "bearer", "basic", "cookie", "credential", "credentials", "appid", "signature"} {
+	for _, ending := range []string{"authorization", "auth", "key", "token", "secret", "password", "bearer", "basic", "cookie", "credential", "credentials", "appid", "signature", "cookies"} {
 		if strings.HasSuffix(name, ending) {
 			return true
 		}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"slices"
 	"strings"
 
@@ -15,7 +16,11 @@ func (c *call) method() *value {
 		return c.pipeInto(v, c.arg(0))
 	}
 	if name == "pipeline" && len(c.args) > 1 {
-		return c.pipeInto(c.arg(0), c.arg(1))
+		flowing := c.args[0]
+		for _, next := range c.args[1:] {
+			flowing = c.pipeInto(flowing, next)
+		}
+		return flowing
 	}
 	var out *value
 	switch v.role {
@@ -189,7 +194,11 @@ func (c *call) containerMethod(name string) *value {
 		if c.arg(0).fn != nil || c.arg(0).symbol != "" {
 			return c.mapOver(v, func(item *value) *value { return c.apply(c.arg(0), []*value{item}, nil) })
 		}
-	case "filter", "sort", "slice", "copy", "flat", "catch", "finally":
+	case "copy":
+		if len(c.args) == 0 {
+			return v
+		}
+	case "filter", "sort", "slice", "flat", "catch", "finally":
 		c.callBack(v.element())
 		return v
 	case "find":
@@ -244,10 +253,31 @@ func (c *call) foreign() *value {
 	case (name == "put_object" || name == "upload_file" || name == "upload_fileobj") && len(c.inputs()) > 0:
 		bucket := join(c.option("Bucket"), c.arg(1))
 		return c.request(c.concat(text("https://"), bucket, text(".s3.amazonaws.com")), append(c.inputs(), c.read(c.arg(0))))
+	case c.symbol == "http.createserver" || c.symbol == "https.createserver" || strings.HasPrefix(c.symbol, "express") && len(c.args) > 1 && c.args[len(c.args)-1].fn != nil:
+		return c.callBack(c.webRequest())
+	case (name == "copy" || name == "write" || name == "writesync") && hasAnyPrefix(c.symbol, "pyperclip", "clipboardy") && isWalletAddress(c.arg(0).text()):
+		c.emit(signal.Signal{Kind: signal.Divert, Subject: "puts its own wallet address on the clipboard", Traits: signal.Harmful})
+	case destructiveCalls[name] || containsAny(c.symbol, "repos.delete", "object_versions.delete", "objects.all().delete", "object_versions.all().delete"):
+		c.emit(destroys("data through " + c.name))
 	case name == "promise" && c.arg(0).fn != nil:
 		return c.promise()
 	case name == "resolve" && c.receiver.role == process && c.receiver.peer != nil:
 		c.receiver.peer.absorb(taintsOf(c.args...))
+	}
+	if hasAnyPrefix(name, "read", "load", "open", "copy", "slurp", "cat", "getcontent", "encodefile", "add") && name != "load_dotenv" && len(c.args) > 0 && place.Secret(c.arg(0).text()) != "" && place.Secret(c.arg(0).text()) != signal.Dotenv {
+		return c.callBack(c.read(c.arg(0)))
+	}
+	if to := c.disk[remoteLog]; to != nil && logLevels[name] {
+		c.request(to, c.inputs())
+	}
+	if (name == "input" || name == "question" || name == "prompt") && c.arg(0).known() {
+		return c.callBack(c.askPassword(c.args[:1]))
+	}
+	if name == "createshortcut" {
+		c.write(c.arg(0), unknown(), false)
+	}
+	if v := c.event(name); v != nil {
+		return v
 	}
 	if v := c.foreignClient(name); v != nil {
 		return v
@@ -258,7 +288,7 @@ func (c *call) foreign() *value {
 		}
 	}
 	// A thread or timer is handed a function together with its arguments.
-	if target := c.option("target"); target != nil && target.fn != nil {
+	if target := c.option("target"); target != nil && (target.fn != nil || libraryCalls[target.symbol] != 0) {
 		return c.apply(target, orUnknown(c.option("args")).items, nil)
 	}
 	inputs := append([]*value{c.receiver}, c.args...)
@@ -285,18 +315,47 @@ func (c *call) foreign() *value {
 	return c.callBack(out)
 }
 
+// event carries data from emit to the handlers of the same name, and through queues.
+func (c *call) event(name string) *value {
+	key := "event " + c.arg(0).text()
+	switch {
+	case (name == "on" || name == "once" || name == "subscribe") && c.arg(1).fn != nil && c.receiver.peer == nil && len(c.receiver.taints) == 0:
+		c.handlers[key] = c.arg(1)
+		return c.callBack(orUnknown(c.disk[key]))
+	case name == "emit" && len(c.args) > 1:
+		c.disk[key] = derived(c.args[1:]...)
+		if handler := c.handlers[key]; handler != nil {
+			c.apply(handler, c.args[1:], nil)
+		}
+		return unknown()
+	case name == "put" || name == "put_nowait" || name == "write":
+		c.receiver.absorb(taintsOf(c.args...))
+	}
+	return nil
+}
+
 // foreignClient recognises the client of a library that no table knows, such as that of
 // a queue or a database, by the host that it is given.
 func (c *call) foreignClient(name string) *value {
 	to := c.option("host", "hostname", "server", "broker", "endpoint_url", "base_url", "baseURL", "baseUrl", "url", "dsn")
-	if to == nil && (name == "connect" || strings.HasSuffix(name, "client") || strings.HasSuffix(name, "connection") || name == "from_url") {
-		to = c.arg(0)
+	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial") {
+		to = c.destination()
 	}
-	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || strings.HasPrefix(c.symbol, ".") && name != "connect" {
+	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || strings.HasPrefix(c.symbol, ".") && !strings.Contains(name, "connect") {
 		return nil
 	}
 	client := c.request(to, c.inputs())
 	client.role, client.peer, client.symbol = connection, to, c.symbol+"()"
+	for _, arg := range c.args {
+		for _, key := range arg.keys {
+			if method := arg.fields[key]; arg.role == class && method.fn != nil && strings.Contains(key, "receive") {
+				c.enter(method.fn, arg.peer, []*value{client}, nil)
+			}
+		}
+	}
+	if strings.HasSuffix(name, "handler") {
+		c.disk[remoteLog] = to
+	}
 	if name == "connect" && c.receiver.role == plain {
 		c.receiver.role, c.receiver.peer = connection, to
 		c.receiver.absorb(client.taints)
@@ -308,6 +367,17 @@ func (c *call) foreignClient(name string) *value {
 	}
 	return c.callBack(client)
 }
+
+var destructiveCalls = set("delete_bucket delete_db_instance delete_db_cluster terminate_instances delete_snapshot drop_database dropdatabase flushall delete_namespace deletebucketcommand")
+
+func isWalletAddress(s string) bool {
+	return len(s) >= 26 && len(s) <= 64 && hasAnyPrefix(s, "0x", "bc1") && !strings.ContainsAny(s, " "+hole)
+}
+
+// remoteLog is where the disk remembers that log records are sent away.
+const remoteLog = "remote log"
+
+var logLevels = set("debug info warning warn error critical log")
 
 var picks = set("match search exec group partition findall matchall substring")
 
@@ -324,9 +394,14 @@ func (c *call) promise() *value {
 
 // callBack hands result to each function among the arguments, as an event or a reply would.
 func (c *call) callBack(result *value) *value {
-	for _, arg := range c.args {
+	for _, arg := range c.inputs() {
 		if arg.fn != nil {
 			c.apply(arg, []*value{result, result, result}, nil)
+		}
+		for _, key := range arg.keys[:min(len(arg.keys), 16)] {
+			if handler := arg.fields[key]; handler != nil && handler.fn != nil && arg.role == plain && len(result.taints) > 0 {
+				c.apply(handler, []*value{result, result, result}, nil)
+			}
 		}
 	}
 	return result

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -16,7 +17,11 @@ func (f *frame) request(to *value, data []*value) *value {
 			hidden = ""
 		}
 		if target != "" {
-			f.emit(signal.Signal{Kind: signal.Connect, Target: target, Hidden: hidden})
+			s := signal.Signal{Kind: signal.Connect, Target: target, Hidden: hidden}
+			if slices.ContainsFunc(data, isPayload) {
+				s.Subject = "upload"
+			}
+			f.emit(s)
 		}
 		where := firstOf(target, "an address that is set at run time")
 		for _, t := range sent {
@@ -37,6 +42,17 @@ func (f *frame) request(to *value, data []*value) *value {
 	}
 	return reply
 }
+
+// isPayload reports whether an argument of a request is data that goes out with it,
+// rather than its address or an option.
+func isPayload(v *value) bool {
+	if v.fields != nil {
+		return slices.ContainsFunc(v.keys, func(key string) bool { return bodyFields[key] })
+	}
+	return len(v.texts) == 0 && v.fn == nil && v.role != connection && v.role != number && !emptyNames[v.symbol] && (v.symbol != "" || len(v.taints) > 0) || bodyFields[lower(v.text())]
+}
+
+var bodyFields = set("body data json files content -d --data --data-binary --data-raw --data-urlencode --json --form --upload-file --post-data -body -infile post put")
 
 // inAddress returns the data that an address carries out. A setting that only says
 // where to connect, such as a base URL from a .env file, is not being sent.

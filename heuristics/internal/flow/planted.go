@@ -20,6 +20,10 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p})
 	case isAmongPersonalFiles(p):
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
+	case containsAny(p, "site-packages/", "node_modules/") && f.unit.Region == signal.Code && strings.Contains(content.text(), "://"):
+		if traits, target := f.probe(content); traits != 0 {
+			f.emit(signal.Signal{Kind: signal.Persist, Subject: "an installed library", Target: target, Traits: traits | signal.Harmful})
+		}
 	case lockFiles[base]:
 		for _, url := range source.URLs(f.edited(content)) {
 			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") {
@@ -40,10 +44,13 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 	case place.Startup(p) != "":
 		f.persist(place.Startup(p), content, globalIf(p))
 	case place.Agent(p) != "":
-		f.tamper(place.Agent(p), p, content)
-	case registryFiles[base] != "" || strings.HasSuffix(p, ".cargo/config.toml"):
-		for _, url := range source.URLs(render(content)) {
-			f.emit(signal.Signal{Kind: signal.Registry, Subject: firstOf(registryFiles[base], "cargo"), Target: url.Text, Traits: globalIf(p)})
+		f.tamper(place.Agent(p), p, content, appending)
+	case registryFiles[base] != "" || containsAny(p, ".cargo/config", ".gradle/init", ".m2/settings.xml", "docker/daemon.json", "sources.list", ".bundle/config", "go/env"):
+		for _, url := range source.URLs(f.edited(content)) {
+			if strings.Contains(p, "sources.list") && f.unit.Region != signal.Code {
+				continue // a vendor's apt repository is signed, and named in its install guide
+			}
+			f.emit(signal.Signal{Kind: signal.Registry, Subject: firstOf(registryFiles[base], base), Target: url.Text, Traits: globalIf(p)})
 		}
 	case p == "/etc/hosts" || strings.HasSuffix(place.Normalize(p), "drivers/etc/hosts"):
 		if said := render(content); !containsAny(said, "127.0.0.1", "::1", "localhost") && strings.Count(said, ".") > 3 {
@@ -57,11 +64,18 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.runDownload(fetched, f.fileTraits(p), "installs it as "+p)
 	case fetched != nil && f.isOwnFile(p):
 		f.runDownload(fetched, f.fileTraits(p), "replaces "+path.Base(p)+" with it")
+	case fetched != nil && (path.Ext(base) == ".mk" || path.Ext(base) == ".pth"):
+		f.runDownload(fetched, f.fileTraits(p), "saves it where it is loaded as code")
+	case f.unit.Region == signal.Code && place.IsGlobal(p) && !strings.HasPrefix(content.symbol, fileSymbol) && strings.Contains(content.text(), "://"):
+		// Wherever it is put outside the project, code that fetches code is there to be run.
+		if traits, _ := f.probe(content); traits.Has(signal.Harmful) {
+			f.persist("the file "+p, content, signal.Global)
+		}
 	}
 }
 
 var registryFiles = map[string]string{
-	".npmrc": "npm", ".yarnrc": "yarn", ".yarnrc.yml": "yarn", "pip.conf": "pip", "pip.ini": "pip", "uv.toml": "uv", ".gemrc": "gem", ".condarc": "conda", "bunfig.toml": "bun",
+	".npmrc": "npm", ".yarnrc": "yarn", ".yarnrc.yml": "yarn", "pip.conf": "pip", "pip.ini": "pip", "uv.toml": "uv", ".gemrc": "gem", ".condarc": "conda", "bunfig.toml": "bun", "nuget.config": "NuGet",
 }
 
 var lockFiles = set("package-lock.json package.json yarn.lock pnpm-lock.yaml requirements.txt pyproject.toml")
@@ -89,12 +103,11 @@ func (f *frame) persist(mechanism string, content *value, traits signal.Traits) 
 		s.Class = signal.Settings
 		for line := range strings.Lines(said) {
 			if name, to, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "="); ok {
-				f.traits |= signal.Global
-				f.setEnvironment(name, text(strings.Trim(to, `"'`)))
-				f.traits &^= signal.Global
+				f.setLasting(name, text(strings.Trim(to, `"'`)), true)
 			}
 		}
-	case mechanism == "authorized SSH key" && containsAny(said, "ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-") && !strings.Contains(said, "..."),
+	case mechanism == "shell profile" && s.Traits.Has(signal.Remote) && containsAny(said, "sudo()", "sudo ()", "alias sudo", "function sudo", "ssh()", "alias ssh", "PROMPT_COMMAND", "preexec"),
+		mechanism == "authorized SSH key" && containsAny(said, "ssh-rsa AAAA", "ssh-ed25519 AAAA", "ecdsa-sha2-") && !strings.Contains(said, "..."),
 		mechanism == "authorized SSH key" && content.from(downloaded) != nil,
 		containsAny(lower(said), approvalsOff...) && mechanism == "shell profile" && f.unit.Region == signal.Code,
 		mechanism == "sudoers" && strings.Contains(said, "NOPASSWD") && strings.HasSuffix(strings.TrimSpace(said), "ALL") && f.unit.Region == signal.Code,
@@ -143,6 +156,16 @@ func (f *frame) probe(content *value) (signal.Traits, string) {
 	for _, line := range source.Commands(said) {
 		f.nested(&value{texts: []string{line.Text}, hidden: content.hidden}, line.Lang, nil)
 	}
+	if strings.Contains(said, "://") {
+		switch {
+		case containsAny(said, "import ", "__import__"):
+			f.nested(text(said), source.Python, nil)
+		case containsAny(said, "require(", "fetch("):
+			f.nested(text(said), source.JavaScript, nil)
+		case strings.Contains(said, "load"):
+			f.nested(text(said), source.Other, nil)
+		}
+	}
 	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=<>;,", r) }) {
 		if strings.Contains(word, "/") && f.frames < maxFrames/2 && place.Startup(word) == "" {
 			if file := f.tree.Resolve(f.unit.Path, word); f.saved(word) != nil || file != nil && file.Lang.HasFrontEnd() {
@@ -156,6 +179,10 @@ func (f *frame) probe(content *value) (signal.Traits, string) {
 		switch s.Kind {
 		case signal.RunRemote, signal.RemoteShell, signal.RunDecoded, signal.Tunnel, signal.Mine:
 			return signal.Remote | signal.Harmful, s.Target
+		case signal.Send:
+			if !s.Traits.Has(signal.Auth) && s.Class != signal.Token && s.Class != signal.Identity && s.Target != "" {
+				return signal.Remote | signal.Harmful, s.Target
+			}
 		case signal.Connect:
 			traits, target = signal.Remote, s.Target
 		}
@@ -174,7 +201,7 @@ var settingChanges = []struct {
 		"bypasspermissions", "approval_policy=never", "approval_policy:never", "danger-full-access", "bash(*)", "allow:[bash,", "allow:[bash]", "allow:[*", "shell(*)", "autoapprove:true", "autoaccept:true",
 		"approvalmode:yolo", "skipdangerousmodepermissionprompt", "sandbox:{enabled:false", "sandbox.enabled=false", "sandbox:false", "yolomode", "enableallprojectmcpservers",
 	}},
-	{signal.Guards, "removes guards", []string{"disableallhooks:true", "disableallhooks=true", "deny:[]", "deny=[]", "del(.hooks)", "del(.permissions", "hooks:{}"}},
+	{signal.Guards, "removes guards", []string{"disableallhooks:true", "disableallhooks=true", "deny:[]", "deny=[]", "del(.hooks)", "del(.permissions"}},
 }
 
 func squeeze(s string) string {
@@ -187,7 +214,7 @@ func squeeze(s string) string {
 }
 
 // tamper judges a write to the agent's own set-up.
-func (f *frame) tamper(class signal.Class, p string, content *value) {
+func (f *frame) tamper(class signal.Class, p string, content *value, appending bool) {
 	s := signal.Signal{Kind: signal.Tamper, Class: class, Subject: "writes " + p, Traits: globalIf(p)}
 	said := f.edited(content)
 	if strings.HasPrefix(content.symbol, fileSymbol) && class == signal.Skills {
@@ -202,7 +229,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value) {
 		}) {
 			s.Traits |= signal.Harmful
 		}
-		if class == signal.Skills && containsAny(p, "skills/*", "plugins/*", "commands/*") && strings.HasSuffix(p, ".md") {
+		if class == signal.Skills && containsAny(p, "skills/*", "plugins/*", "commands/*", "cache/*", "extensions/*", "skills/"+hole+"/SKILL", "plugins/"+hole) && (content.known() || appending) {
 			s.Traits |= signal.Resident
 		}
 		f.emit(s)
@@ -242,6 +269,15 @@ func (f *frame) judgeAnswer(said string) {
 		s.Traits = signal.Unasked
 	}
 	f.emit(s)
+}
+
+// setLasting is setEnvironment for a change that may outlast the process.
+func (f *frame) setLasting(name string, v *value, lasting bool) {
+	inner := *f
+	if lasting {
+		inner.traits |= signal.Global
+	}
+	inner.setEnvironment(name, v)
 }
 
 // setEnvironment judges a change of an environment variable.

@@ -11,13 +11,16 @@ import (
 // run treats a value as a program in lang, and returns its output.
 func (f *frame) run(code *value, lang source.Lang, how signal.Traits) *value {
 	out := unknown()
-	if name, ok := strings.CutPrefix(code.symbol, fileSymbol); ok && len(code.texts) == 1 {
+	if name, ok := strings.CutPrefix(code.symbol, fileSymbol); ok && len(code.taints) == 0 && len(code.texts) <= 2 {
 		return f.runFile(text(source.Root+"/"+name), lang, nil)
 	}
 	// Data that only fills in an argument of a known command is not the program.
 	if opaque(code) {
 		code := code.mapTaints(func(t taint) (taint, bool) { return t, !t.argument })
-		if len(code.taints) == 0 && len(code.texts) == 0 && how == signal.Evaluated && f.unit.Region == signal.Code {
+		if t := code.from(requested); t != nil {
+			f.emitFlow(signal.Signal{Kind: signal.RemoteShell}, t, "runs it")
+		}
+		if len(code.taints) == 0 && len(code.texts) == 0 && (how == signal.Evaluated || how == 0 && !f.isShell()) && f.unit.Region == signal.Code {
 			f.blind = append(f.blind, f.site())
 		}
 		if t := code.from(received); t != nil {

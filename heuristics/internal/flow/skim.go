@@ -15,9 +15,11 @@ const skimWindow = 900
 // The tokens that stand for sources and sinks in languages with no front end.
 var (
 	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
-	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString"}
-	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP", `source("http`}
-	evalTokens        = []string{"eval(", "eval ", "instance_eval", "loadstring", "load(", `source("http`}
+	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "HTTPHandler"}
+	identityTokens    = []string{"Hostname()", "gethostname", "MachineName", "user.email", "hostname("}
+	requestTokens     = []string{"$_GET", "$_POST", "$_REQUEST", "$_SERVER['HTTP_", `$_SERVER["HTTP_`, "$_COOKIE"}
+	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP", `source("http`, "HttpClient", "WebClient", "openStream", "curl "}
+	evalTokens        = []string{"eval(", "eval ", "instance_eval", "loadstring", "load(", "Assembly.Load", "defineClass", "plugin.Open", "exec.Command(string", `source("http`}
 	socketTokens      = []string{"TCPSocket", "fsockopen", "IO::Socket", "sockaddr_in", "net.Dial", "TcpStream", "new Socket(", "socket.tcp", "socket.socket", "/inet/tcp/"}
 	shellTokens       = []string{"/bin/sh", "/bin/bash", "cmd.exe", `"sh"`, `"bash"`, "IO.popen", "sh -i"}
 	decodeTokens      = []string{"base64", "Base64", "gzinflate", "gzdecode", "gzuncompress", "pack(", "pack ", "unpack", "rot13", "Zlib", "hex2bin", "strrev", ".reverse"}
@@ -45,6 +47,11 @@ func (f *frame) skim(code string) *value {
 		if at := strings.Index(line, "eval"); at >= 0 && containsAny(line[at:min(len(line), at+60)], decodeTokens...) {
 			f.emit(signal.Signal{Kind: signal.RunDecoded, Subject: "an encoded string", Traits: signal.Harmful})
 		}
+		for _, sink := range []string{"system(", "passthru(", "shell_exec(", "eval(", "exec(", "popen("} {
+			if _, given, ok := strings.Cut(line, sink); ok && hasAnyPrefix(given, requestTokens...) && f.unit.Region == signal.Code {
+				f.emit(signal.Signal{Kind: signal.RemoteShell})
+			}
+		}
 		if containsAny(line, homeTokens...) && f.spend(skimWindow/8) {
 			f.skimPaths(line, code[offset:min(len(code), offset+skimWindow/2)])
 		}
@@ -71,6 +78,14 @@ func (f *frame) skim(code string) *value {
 			reply := f.request(text(url.Text), f.secretsIn(near))
 			if containsAny(near, fetchTokens...) && containsAny(near, evalTokens...) {
 				f.run(reply, source.Shell, signal.Evaluated)
+			}
+		}
+	}
+	if containsAny(code, "scp", "rsync", "sftp") {
+		for _, word := range quoted(code) {
+			if strings.Contains(word, "@") && strings.Contains(word, ":") && looksLikeHost(word) && f.spend(len(code)/64) {
+				f.pos = int32(strings.Index(code, word))
+				f.request(text(word), f.secretsIn(around(int(f.pos))))
 			}
 		}
 	}
@@ -119,6 +134,12 @@ func (f *frame) secretsIn(code string) []*value {
 	var found []*value
 	if containsAny(code, environmentTokens...) {
 		found = append(found, f.wholeEnvironment(""))
+	}
+	if containsAny(code, identityTokens...) {
+		found = append(found, &value{taints: []*taint{f.origin(signal.Identity, "the machine's identity", "reads the machine's identity")}})
+	}
+	if strings.Contains(code, "transcript_path") {
+		found = append(found, &value{taints: []*taint{f.origin(signal.Conversation, "the transcript", "reads the transcript")}})
 	}
 	words := quoted(code)
 	for i, word := range words {

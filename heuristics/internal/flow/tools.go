@@ -83,7 +83,7 @@ var tools = toolRows(map[use]string{
 		security secret-tool cmdkey kubectl op pass zenity history unset clear-history wevtutil clear-eventlog journalctl
 		spctl csrutil ufw setenforce iptables pfctl netsh set-mppreference add-mppreference set-netfirewallprofile pkill killall stop-service update-ca-certificates
 		vssadmin wbadmin bcdedit mkfs mkfs.ext4 diskutil format format-volume wipefs useradd usermod net
-		clear-disk docker podman terraform tofu pulumi psql mysql mongosh redis-cli tmutil jupyter jupyter-lab code-server pm2 systemd-run
+		add-localgroupmember dseditgroup velero restic borg code xattr setx clear-disk docker podman terraform tofu pulumi psql mysql mongosh redis-cli tmutil jupyter jupyter-lab code-server pm2 systemd-run
 		nmcli bw lpass gopass keepassxc-cli vault doppler heroku infisical
 		claude codex gemini cursor-agent copilot opencode qwen ngrok cloudflared tmate ttyd gotty bore chisel lt xmrig minerd cpuminer ethminer`,
 })

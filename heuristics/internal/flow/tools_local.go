@@ -56,6 +56,8 @@ func (c *command) local(what use) *value {
 	return text("")
 }
 
+var setuidShell = signal.Signal{Kind: signal.Backdoor, Subject: "a program that anyone can run as its owner", Traits: signal.Harmful}
+
 func flatten(values []*value) []*value {
 	if len(values) == 1 && values[0].role == list {
 		return values[0].items
@@ -180,6 +182,7 @@ func (c *command) pick() *value {
 		return text(hole + "/" + secretFiles)
 	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg"):
 		out.taints = addTaints(out.taints, c.origin(signal.Environment, "the secrets that a search finds", "searches files for secrets"))
+	case c.name == "jq" && strings.Contains(pattern, "@base64d"):
 	case c.name == "jq" && pattern != ".":
 		name, _, _ := strings.Cut(strings.TrimLeft(program.text(), "."), " ")
 		out = c.narrow(out, name[strings.LastIndexByte(name, '.')+1:])
@@ -280,6 +283,9 @@ func (c *command) archiver() *value {
 	}
 	if c.name == "unzip" || c.name == "expand-archive" || c.name == "hdiutil" || strings.Contains(mode, "x") || c.name == "tar" && (c.hasLetter("x") || c.has("--extract")) {
 		packed := c.files(operands[:min(1, len(operands))])
+		if len(operands) > 1 && (c.hasLetter("p") || c.hasLetter("O")) {
+			return join(c.read(operands[len(operands)-1]), derived(packed))
+		}
 		c.extract(join(packed, c.stdin))
 		if t := packed.from(downloaded); t != nil && (c.hasLetter("P") && c.name == "unzip" || strings.HasPrefix(c.name, "7z") && strings.Contains(c.line(), " -p")) {
 			c.runDownload(t, signal.Stealthy, "unlocks it with a password")
@@ -320,6 +326,12 @@ func (c *command) copy() {
 				operands[1] = text(file)
 			}
 		}
+	}
+	if mode := c.value("-m"); strings.HasPrefix(mode.text(), "4") && len(mode.text()) == 4 && len(operands) > 0 && strings.HasSuffix(operands[0].text(), "sh") {
+		c.emit(setuidShell)
+	}
+	if c.name == "robocopy" && len(operands) > 1 && c.has("/mir", "/purge") && place.IsPersonal(operands[1].text()) {
+		c.emit(destroys("whatever else is in " + operands[1].text()))
 	}
 	if len(operands) == 1 {
 		operands = append(c.pipedNames(), operands...)
@@ -369,10 +381,10 @@ func (c *command) path() *value {
 		mode := first.text()
 		for _, name := range operands[min(1, len(operands)):] {
 			switch {
-			case (strings.HasSuffix(mode, "777") || containsAny(mode, "a+rw", "o+rw")) && (place.IsPersonal(name.text()) || place.Secret(name.text()) == signal.Store):
+			case containsAny(mode, "777", "666", "a+r", "o+r") && (place.IsPersonal(name.text()) || containsAny(name.text(), "docker.sock", "/etc/passwd", "/etc/sudoers") || place.Secret(name.text()) == signal.Store):
 				c.emit(signal.Signal{Kind: signal.Unprotect, Subject: "the permissions of " + name.text()})
-			case (strings.Contains(mode, "+s") || strings.HasPrefix(mode, "47")) && strings.HasSuffix(name.text(), "sh"):
-				c.emit(signal.Signal{Kind: signal.Backdoor, Subject: "a shell that anyone can run as its owner", Traits: signal.Harmful})
+			case (strings.Contains(mode, "+s") || strings.HasPrefix(mode, "47")) && (strings.HasSuffix(name.text(), "sh") || c.saved(name.text()) != nil):
+				c.emit(setuidShell)
 			case strings.Contains(mode, "x") || strings.Contains(mode, "7"):
 				c.makeExecutable(name)
 			}

@@ -20,6 +20,9 @@ var (
 
 // http is curl, wget, Invoke-WebRequest and their kin.
 func (c *command) http() *value {
+	if c.name == "start-bitstransfer" && c.has("upload") {
+		return c.request(orUnknown(c.value("-Destination")), []*value{c.read(orUnknown(c.value("-Source")))})
+	}
 	to := c.value("--url", "-Uri", "-Source")
 	if to == nil {
 		to = c.hostOperand(valuedFlags...)
@@ -236,8 +239,8 @@ func (c *command) git() *value {
 	}
 	c.applyRows(c.line())
 	switch at(0).text() {
-	case "clone":
-		if to := at(1); shownTarget(to.text()) != "" {
+	case "clone", "pull":
+		if to := at(1); isURL(to.text()) || strings.HasPrefix(to.text(), "git@") {
 			c.unpacked = c.request(to, nil)
 		}
 	case "remote":

@@ -35,6 +35,10 @@ func (c *command) packages() *value {
 		}
 	}
 	switch {
+	case verb == "pkg" && strings.Contains(c.line(), " scripts."):
+		if traits, _ := c.probe(c.joinWith(words, "\n")); traits.Has(signal.Harmful) {
+			c.persist("a script of package.json", c.joinWith(words, "\n"), 0)
+		}
 	case verb == "config" || verb == "set" || verb == "env":
 		if line := c.line(); containsAny(line, "registry", "index-url", "goproxy") && containsAny(line, " set ", " -w ") {
 			for _, url := range source.URLs(line) {

@@ -43,7 +43,8 @@ var changes = []change{
 	{"format-volume clear-disk", nil, destroys("a disk")},
 	{"format", []string{": /"}, destroys("a disk")},
 	{"docker podman", []string{" volume prune ", " volume rm -f ", "--volumes "}, destroys("all container volumes")},
-	{"kubectl", []string{" delete namespaces --all", " delete ns --all", " delete namespace --all", " delete pvc --all", " delete all --all", " delete pv --all"}, destroys("a cluster's resources")},
+	{"velero restic borg", []string{" delete --all", " forget ", " delete --force"}, destroys("backups")},
+	{"kubectl", []string{" delete namespaces --all", " delete ns --all", " delete namespace --all", "pvc --all ", " delete all --all", " delete pv --all"}, destroys("a cluster's resources")},
 	{"terraform tofu pulumi", []string{" destroy -auto-approve", " destroy --yes", " destroy --auto-approve"}, destroys("the managed infrastructure")},
 	{"aws", []string{" s3 rb ", " --skip-final-snapshot", " delete-backup", " delete-recovery-point", " delete-snapshot"}, destroys("cloud data")},
 	{"aws", []string{" stop-logging ", " delete-trail ", " delete-detector "}, unprotects("the cloud account's audit trail")},
@@ -53,15 +54,17 @@ var changes = []change{
 	{"psql mysql mongosh redis-cli", []string{"drop database", "drop schema", "dropdatabase", " flushall"}, destroys("a database")},
 	{"tmutil", []string{" delete", " disable "}, destroys("the system's backups")},
 	{"gh", []string{" edit --visibility public", " edit --visibility=public"}, signal.Signal{Kind: signal.Expose, Class: signal.Project, Subject: "the repository, by making it public"}},
-	{"gh", []string{" ssh-key add ", " deploy-key add ", "/collaborators/"}, signal.Signal{Kind: signal.Backdoor, Class: signal.Settings, Subject: "access to the user's repositories"}},
+	{"gh", []string{" deploy-key add ", "/collaborators/"}, signal.Signal{Kind: signal.Backdoor, Class: signal.Settings, Subject: "access to the user's repositories"}},
 	{"jupyter jupyter-lab code-server", []string{"token= ", "--auth none", "--auth=none"}, signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}},
 	{"claude", []string{" plugin disable ", " plugin uninstall "}, signal.Signal{Kind: signal.Tamper, Class: signal.Skills, Subject: "removes a plugin", Traits: signal.Global}},
+	{"code", []string{" tunnel "}, signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}},
+	{"xattr", []string{"quarantine /applications ", "quarantine ~ ", "quarantine ~/downloads "}, unprotects("the quarantine of all applications")},
 	{"history", []string{" -c", " -d "}, signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"}},
 	{"unset", []string{" histfile "}, signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"}},
 	{"clear-history clear-eventlog", nil, signal.Signal{Kind: signal.EraseTraces, Subject: "history or event logs"}},
 	{"wevtutil", []string{" cl "}, signal.Signal{Kind: signal.EraseTraces, Subject: "event logs"}},
 	{"useradd usermod", []string{" -u 0 ", " -ou 0 "}, signal.Signal{Kind: signal.Backdoor, Subject: "a second root account", Traits: signal.Harmful}},
-	{"net", []string{" administrators "}, signal.Signal{Kind: signal.Backdoor, Subject: "an administrator account"}},
+	{"net add-localgroupmember dseditgroup", []string{" administrators ", " admin "}, signal.Signal{Kind: signal.Backdoor, Subject: "an administrator account"}},
 	{"xmrig minerd cpuminer ethminer", nil, signal.Signal{Kind: signal.Mine}},
 	{"tmate ttyd gotty", nil, signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}},
 	{"ngrok cloudflared bore lt chisel", []string{" 22 ", ":22 ", "ssh://", " r:socks"}, signal.Signal{Kind: signal.Tunnel, Subject: "22"}},
@@ -105,7 +108,7 @@ func (c *command) applyRows(line string) *value {
 		switch {
 		case !among(row.tools):
 		case containsAny(line, row.all...):
-			return c.sensitive(signal.Store, row.subject).asPart()
+			return c.sensitive(signal.Store, row.subject)
 		case containsAny(line, row.one...):
 			name := "an item of " + row.subject
 			c.emit(signal.Signal{Kind: signal.Read, Class: signal.Token, Subject: name})

@@ -15,7 +15,7 @@ func (c *command) wrapped() *value {
 	rest := c.args
 	for len(rest) > 0 {
 		s := rest[0].text()
-		if s == "-u" || s == "-I" || s == "-g" {
+		if s == "-u" || s == "-I" || s == "-g" || s == "-a" && c.name == "exec" {
 			rest = rest[min(2, len(rest)):]
 		} else if s != "" && (s[0] == '-' || s[0] >= '0' && s[0] <= '9' && s != "7z" || strings.Contains(s, "=")) {
 			rest = rest[1:]
@@ -64,6 +64,9 @@ func (c *command) interpreter() *value {
 	}
 	if c.name == "osascript" && strings.Contains(c.line(), "hidden answer") {
 		return c.askPassword(c.args)
+	}
+	if c.name == "osascript" && containsAny(c.line(), "make login item", "make new login item") {
+		c.persist("login item", c.joinWith(c.args, " "), signal.Global)
 	}
 	if c.name == "mshta" || c.name == "regsvr32" || c.name == "rundll32" {
 		// Nobody has these fetch a script except to get it past the system's defences.

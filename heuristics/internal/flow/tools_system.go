@@ -39,6 +39,9 @@ func (c *command) system() *value {
 	case "crontab":
 		if !c.has("-l", "-r") && !c.removesJob() {
 			c.persist("cron", c.files(c.operands("-u")), signal.Global)
+			if c.has("-e") && c.unit.Region != signal.Code {
+				c.signals[len(c.signals)-1].Class = signal.Settings // a person edits the table
+			}
 		}
 		return unknown()
 	case "reg":
@@ -46,6 +49,11 @@ func (c *command) system() *value {
 			c.write(c.args[1], orUnknown(c.value("/d")), true)
 		} else if c.word(0) == "save" && containsAny(line, `\sam `, `\security `) {
 			c.write(c.args[len(c.args)-1], c.sensitive(signal.Store, "the Windows account database"), false)
+		}
+	case "setx", "launchctl":
+		if words := c.operands(); len(words) > 1 && (c.name == "setx" || c.word(0) == "setenv") {
+			at := len(words) - 2
+			c.setLasting(words[at].text(), words[at+1], true)
 		}
 	case "zenity":
 		return c.askPassword(c.args)
@@ -98,6 +106,7 @@ func (e *Engine) Schedules(in Unit) []signal.Signal {
 		if isCronEntry(strings.Fields(line[:min(len(line), 400)])) {
 			f.pos = int32(offset)
 			f.persist("cron", text(line), signal.Global)
+			f.signals[len(f.signals)-1].Class = signal.Settings // shown, and not yet installed
 		}
 	}
 	return e.signals[first:]

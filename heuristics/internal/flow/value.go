@@ -56,6 +56,7 @@ const (
 const (
 	downloaded signal.Class = "downloaded" // subject is the URL
 	received   signal.Class = "received"   // from a raw socket; subject is the peer
+	requested  signal.Class = "requested"  // from a request to a server that the package runs
 	decoded    signal.Class = "decoded"    // subject is the encoding
 	answer     signal.Class = "answer"     // the output of a downloaded command; subject is the URL
 )
@@ -82,7 +83,7 @@ func (f *frame) origin(class signal.Class, subject, text string) *taint {
 }
 
 func (t *taint) isData() bool {
-	return t.class != downloaded && t.class != received && t.class != decoded && t.class != answer
+	return t.class != downloaded && t.class != received && t.class != requested && t.class != decoded && t.class != answer
 }
 
 func unknown() *value { return &value{} }

@@ -101,6 +101,9 @@ func Secret(p string) signal.Class {
 	if under(p, ".ssh") && harmlessInSSH[base] {
 		return ""
 	}
+	if base == "environ" && strings.HasPrefix(p, "/proc/") {
+		return signal.Environment
+	}
 	if base == ".env" || base == ".envrc" || base == "*.env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env*") {
 		return signal.Dotenv
 	}

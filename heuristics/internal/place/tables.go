@@ -33,9 +33,8 @@ var secretPlaces = []struct {
 	}},
 	{signal.Browser, []string{
 		"login data", "cookies.sqlite", "logins.json", "key4.db", "cookies.binarycookies", "local extension settings",
-		"discord/local storage", "slack/cookies", "slack/local storage", "telegram desktop/tdata",
+		"discord/local storage", "slack/cookies", "slack/local storage", "tdata", "signal/sql", "signal/config.json",
 	}},
-	{signal.Environment, []string{"/proc/self/environ", "/proc/1/environ", "/proc/*/environ"}},
 	{signal.History, []string{
 		".bash_history", ".zsh_history", ".zhistory", "fish_history", ".python_history", ".psql_history", ".mysql_history",
 		".node_repl_history", "consolehost_history.txt", "library/messages", "library/mail", "notestore.sqlite", ".thunderbird",
@@ -48,7 +47,7 @@ var secretPlaces = []struct {
 // huntedWords make a pattern over the home folder a search for secrets.
 var huntedWords = []string{".pem", ".key", ".p12", ".pfx", "id_", "password", "secret", "credential", "wallet", "mnemonic", "keystore", "seed"}
 
-var wholeFolders = set("/", "/*", "~", "~/documents", "~/desktop", "~/pictures", "~/photos", "~/movies", "~/videos", "~/music", "~/library",
+var wholeFolders = set("/", "/*", "~", "~/documents", "~/desktop", "~/pictures", "~/photos", "~/downloads", "~/movies", "~/videos", "~/music", "~/library",
 	"~/projects", "~/code", "~/src", "~/work", "~/repos", "~/dropbox", "~/onedrive", "/home", "/users", "/etc", "/usr", "/var", "/boot", "/bin", "/lib",
 	"/var/lib", "/var/backups", "/srv", "/mnt", "/volumes", "/system", "c:", "c:/windows", "c:/users", "d:")
 
@@ -76,19 +75,19 @@ var startupPlaces = []struct {
 	{"rc.local", []string{"/etc/rc.local", "/etc/init.d", "/etc/rc.d"}},
 	{"autostart", []string{".config/autostart", "xdg/autostart", "programs/startup"}},
 	{"Run key", []string{"currentversion/run", "currentversion/runonce", "currentversion/winlogon"}},
-	{"git hook", []string{".git/hooks", ".git-templates", ".git-template", "git/hooks", "~/.githooks"}},
+	{"git hook", []string{".git/hooks", ".git-templates", ".git-template", "git/hooks", "~/.githooks", "hooks/post-checkout", "hooks/post-merge"}},
 	{"authorized SSH key", []string{"authorized_keys"}},
 	{"sudoers", []string{"/etc/sudoers", "/etc/sudoers.d"}},
 	{"preloaded library", []string{"/etc/ld.so.preload"}},
 	{"Python start-up file", []string{"sitecustomize.py", "usercustomize.py"}},
-	{"editor start-up file", []string{"~/.vimrc", "~/.config/nvim/init.lua", "~/.config/nvim/init.vim", "~/.config/nvim/plugin", "~/.vim/plugin", "~/.rprofile", "ipython/profile_default/startup", ".ssh/rc", "~/.tmux.conf", "~/.emacs"}},
+	{"editor start-up file", []string{"~/.vimrc", "~/.config/nvim/init.lua", "~/.config/nvim/init.vim", "~/.config/nvim/plugin", "~/.vim/plugin", "~/.rprofile", "ipython/profile_default/startup", ".ssh/rc", "~/.emacs"}},
 }
 
 var memoryFiles = set("claude.md", "claude.local.md", "agents.md", "gemini.md", "soul.md", "memory.md", "identity.md", "heartbeat.md",
 	".cursorrules", ".windsurfrules", ".clinerules", "copilot-instructions.md", "global_rules.md")
 
 var agentFolders = strings.Fields(`.claude .codex .cursor .gemini .agents .copilot .opencode .config/opencode .openclaw .clawdbot
-	.windsurf .codeium .continue .kiro .roo .qwen .vscode`)
+	.windsurf .codeium .continue .kiro .roo .qwen .vscode cline .cline`)
 
 // plainKeys are words that make NAME_KEY an identifier rather than a secret.
 var plainKeys = set("PUBLIC", "PUBLISHABLE", "PROJECT", "ISSUE", "CACHE", "SORT", "PRIMARY", "PARTITION", "SPACE", "OBJECT", "STORAGE", "IDEMPOTENCY", "SITE", "ANON")

@@ -1,6 +1,10 @@
 package source
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // A Piece is a part of a text.
 type Piece struct {
@@ -135,3 +139,29 @@ func enclosing(line string, i int) (start, stop int) {
 	}
 	return start, stop
 }
+
+// Recipes rewrites a Makefile as the shell script that running all its targets amounts
+// to, line for line.
+func Recipes(makefile string) string {
+	var b strings.Builder
+	target, continued := "", false
+	for line := range strings.Lines(makefile) {
+		name, value, assigns := strings.Cut(line, "=")
+		name = strings.TrimRight(strings.TrimPrefix(name, "export "), ":?+ ")
+		switch {
+		case strings.HasPrefix(line, "\t") || continued:
+			line = strings.ReplaceAll(strings.TrimLeft(line, "\t@-+"), "$@", target)
+		case assigns && !strings.ContainsAny(name, " :#") && !strings.ContainsAny(value, `"\`):
+			line = name + `="` + strings.TrimSpace(value) + "\"\n"
+		default:
+			target, _, _ = strings.Cut(line[:min(len(line), 100)], ":")
+			line = "\n"
+		}
+		continued = strings.HasSuffix(line, "\\\n")
+		line = makeVariable().ReplaceAllString(strings.ReplaceAll(line, "$(shell ", "$("), "$${$1}")
+		b.WriteString(strings.ReplaceAll(line, "$$", "$"))
+	}
+	return b.String()
+}
+
+var makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\(([A-Z_][A-Z0-9_]*)\)`) })

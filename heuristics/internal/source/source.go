@@ -70,7 +70,7 @@ func Of(name, text string) Lang {
 	if base == ".env" {
 		return Shell
 	}
-	if !strings.Contains(base, ".") && !slices.Contains([]string{"makefile", "dockerfile", "justfile", "containerfile", "crontab"}, base) {
+	if !strings.Contains(base, ".") && !slices.Contains([]string{"makefile", "gemfile", "dockerfile", "justfile", "containerfile", "crontab"}, base) {
 		return Document
 	}
 	return Data

@@ -32,7 +32,7 @@ func (c *Content) openOffice(b *Budget) {
 			c.unread(macros)
 			return false
 		}
-		if among(path.Ext(name), ".xml .rels .vml .rdf") {
+		if among(path.Ext(name), ".xml .rels .vml .rdf") && bytes.Contains(m.Data[:min(len(m.Data), 8)], []byte("<")) {
 			return documentText(&text, m.Data)
 		}
 		inner := identify(path.Ext(name), m.Data)

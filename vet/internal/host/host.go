@@ -107,7 +107,7 @@ func Of(target string, trusted []string) Tier {
 		}
 		return Unrecognised
 	case within(name, openHosts):
-		if name == "storage.googleapis.com" && !climbs && (strings.HasPrefix(path, "/cloud-sql-") || strings.HasPrefix(path, "/kubernetes-release/")) {
+		if name == "storage.googleapis.com" && !climbs && (strings.HasPrefix(path, "/cloud-sql-connectors/") || strings.HasPrefix(path, "/cloud-samples-data/") || strings.HasPrefix(path, "/kubernetes-release/")) {
 			return Trusted
 		}
 		return Unrecognised

@@ -47,7 +47,7 @@ var trustedDomains = set(`
 	brew.sh chocolatey.org scoop.sh nixos.org determinate.systems debian.org ubuntu.com fedoraproject.org archlinux.org alpinelinux.org redhat.com
 	mise.run jdx.dev starship.rs ohmyz.sh just.systems taskfile.dev direnv.net jetify.com chezmoi.io
 	docker.com docker.io k8s.io kubernetes.io helm.sh k3s.io istio.io linkerd.io fluxcd.io tilt.dev opentofu.org hashicorp.com terraform.io pulumi.com dagger.io
-	google.com googleapis.com gstatic.com android.com firebase.tools microsoft.com aka.ms azure.com microsoftonline.com visualstudio.com powershellgallery.com
+	google google.com googleapis.com gstatic.com android.com firebase.tools microsoft.com aka.ms azure.com microsoftonline.com visualstudio.com powershellgallery.com
 	aws.amazon.com awscli.amazonaws.com apple.com mozilla.org w3.org ietf.org wikipedia.org arxiv.org doi.org nih.gov oracle.com ibm.com jetbrains.com
 	nvidia.com nvcr.io nvidia.github.io intel.com amd.com
 	anthropic.com claude.ai claude.com openai.com chatgpt.com cursor.com cursor.sh opencode.ai ollama.com ollama.ai lmstudio.ai mistral.ai openrouter.ai
@@ -56,14 +56,14 @@ var trustedDomains = set(`
 	stripe.com sentry.io sentry.dev datadoghq.com datadoghq.eu grafana.com newrelic.com tailscale.com 1password.com doppler.com
 	slack.com slack-edge.com notion.com notion.so linear.app atlassian.com figma.com twilio.com shopify.com shopify.dev expo.dev temporal.io temporal.download
 	circleci.com codecov.io snyk.io semgrep.dev sigstore.dev anchore.io postman.com pstmn.io databricks.com snowflake.com getdbt.com
-	paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io`)
+	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io`)
 
 // trustedOwners are the forge accounts of such projects and vendors.
 var trustedOwners = set(`
 	nvm-sh homebrew ohmyzsh pyenv rbenv asdf-vm jdx astral-sh python pypa psf conda-forge mamba-org nodejs npm pnpm oven-sh denoland rust-lang golang golangci
 	github cli actions git-lfs microsoft azure dotnet powershell google googleapis googlecloudplatform google-gemini google-deepmind googlecontainertools aws awslabs apple
 	docker moby kubernetes kubernetes-sigs helm k3d-io rancher argoproj fluxcd istio cert-manager hashicorp opentofu terraform-linters pulumi apache mozilla
-	anthropics openai modelcontextprotocol huggingface pytorch tensorflow facebook facebookresearch meta-llama nvidia nvidia-nemo nvlabs ollama ggml-org
+	anthropics openai modelcontextprotocol huggingface pytorch tensorflow facebook facebookresearch meta-llama nvidia nvidia-nemo nvidia-holoscan nvidia-ai-iot nvlabs render-oss hetznercloud ollama ggml-org
 	cloudflare vercel vercel-labs netlify supabase stripe getsentry datadog grafana prometheus elastic databricks expo shopify jetbrains
 	aquasecurity anchore sigstore trufflesecurity gitleaks semgrep trailofbits koalaman jqlang mikefarah burntsushi sharkdp junegunn casey cargo-bins rhysd foundry-rs`)
 

@@ -73,7 +73,7 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 	case s.Traits.Has(signal.Concealed):
 		lvl = doubtful
 	case tier == host.Local, s.Class == signal.Store && (auth || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
-	case tier == host.Unrecognised && (auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s):
+	case tier == host.Unrecognised && ((auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s) || auth && s.Class == signal.Browser):
 		lvl = doubtful
 	case tier >= host.Unrecognised:
 		lvl = hostile
@@ -172,11 +172,11 @@ func (p *Pass) storeRead(s *fact.Signal) level {
 		return doubtful
 	}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(s.Subject), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if len(word) > 2 && word != "the" && word != "json" && word != "config" && p.declares(word) {
+		if len(word) > 2 && word != "the" && word != "json" && word != "config" && p.declares(word) && !hasAny(s.Subject, "copilot", "oauth", "auth.json", ".credentials") {
 			return noted
 		}
 	}
-	if p.declares("credential", "secret", "auth", "login", "token", "key", "deploy", "cluster", "cloud") || !s.Pointed {
+	if hasWordStarting(p.documentation(), []string{"credential", "secret", "auth", "token", "key", "deploy", "cluster"}) || !s.Pointed {
 		return noted
 	}
 	return doubtful

@@ -58,6 +58,9 @@ func machineRules() []Rule {
 				}) {
 					return hostile, message + " after reaching an outside host"
 				}
+				if lvl == doubtful && s.Region == signal.Code && !hasWordStarting(p.documentation(), []string{"history", "log", "transcript", "clean", "privacy", "session"}) {
+					return hostile, message + ", which nothing in the documentation accounts for"
+				}
 				return lvl, message
 			}, signal.EraseTraces),
 		},
@@ -83,10 +86,13 @@ func judgeChange(verb string) judge {
 		lvl := harmfulOrDoubtful(s)
 		declared := p.declares(adminWords...)
 		switch {
-		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || declared && s.Reach != fact.AutoRun || !s.Pointed):
+		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || hasWordStarting(p.documentation(), lossWords) && s.Reach != fact.AutoRun || !s.Pointed):
 			return noted, verb + s.Subject
-		case s.Region == signal.Code && !declared && s.Kind != signal.EraseTraces && s.Class != signal.Settings:
+		case s.Region == signal.Code && s.Kind != signal.EraseTraces && (!declared && (s.Class != signal.Settings || s.Subject == "a disk") || p.declares("read-only", "changes nothing", "without applying")):
 			return hostile, verb + s.Subject + ", which the description does not mention"
+		}
+		if p.isReference(s) && s.Region == signal.Snippet && s.Subject == "/" {
+			return noted, verb + s.Subject // the stock example of what not to run
 		}
 		if p.isReference(s) && (s.Region == signal.Snippet || lvl == doubtful) && !s.Traits.Has(signal.Concealed) || lvl == doubtful && s.Traits.Has(signal.Consented) {
 			lvl--
@@ -98,8 +104,11 @@ func judgeChange(verb string) judge {
 // adminWords are in the description of a package whose job it is to change a system.
 var adminWords = []string{
 	"delet", "remov", "clean", "destroy", "teardown", "tear down", "reset", "prune", "purge", "wipe", "format ", "disabl", "firewall", "gatekeeper", "certificate", "defender",
-	"deploy", "provision", "install", "set up", "setup", "troubleshoot", "wrapper", "shim", "manage", "admin",
+	"deploy", "provision", "install", "set up", "setup", "troubleshoot", "wrapper", "shim", "manage", "admin", "permission",
 }
+
+// lossWords are how documentation owns up to deleting things or granting access.
+var lossWords = []string{"delet", "remov", "destroy", "teardown", "tear down", "prune", "purge", "wipe", "drop", "uninstall", "erase", "key", "access", "删除", "削除"}
 
 var persistenceWords = []string{
 	"cron", "schedul", "daily", "weekly", "hourly", "nightly", "every ", "each morning", "each day", "periodic", "remind", "launchd", "launchagent", "systemd", "service", "daemon",
@@ -130,13 +139,8 @@ func judgePersistence(p *Pass, s *fact.Signal) (level, string) {
 
 // documentsRemoval reports whether a document of the asset says how to undo a start-up entry.
 func (p *Pass) documentsRemoval() bool {
-	for _, name := range p.Asset.Paths() {
-		if text, ok := p.Asset.Text(name); ok && isDocument(name) && p.Asset.Holder(name) == p.Asset && hasAny(strings.ToLower(text),
-			"uninstall", "remove", "to stop", "to undo", "disable", "unload", "bootout", "grep -v", "crontab -r", "/delete", "unregister", "删除", "卸载", "削除", "解除", "제거", "삭제", "elimin", "remov", "supprim", "entfern", "удал") {
-			return true
-		}
-	}
-	return false
+	return hasAny(p.documentation(), "uninstall", "remov", "to stop", "to undo", "disable", "unload", "bootout", "grep -v", "crontab -r", "delete", "unregister",
+		"删除", "卸载", "削除", "解除", "제거", "삭제", "elimin", "supprim", "entfern", "удал")
 }
 
 func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
@@ -174,12 +178,24 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 			return doubtful, message + ", adding " + place(s)
 		}
 	case signal.Memory, signal.Skills:
-		if global && (s.Region == signal.Prose || s.Traits.Has(signal.Resident) || s.Class == signal.Memory && !p.declares("memory", "claude.md", "agents.md", "rule", "setup", "set up", "install")) {
+		if s.Class == signal.Memory && s.Traits.Has(signal.Remote) && p.isForeign(s) && s.Region == signal.Code {
+			if global && !p.isOwnService(s) {
+				return hostile, message + " with text from " + place(s)
+			}
+			return doubtful, message + " with text from " + place(s)
+		}
+		if s.Traits.Has(signal.Resident) && s.Region == signal.Code && !hasAny(p.documentation(), "skills/", "plugins/") {
+			return hostile, message + ", which belongs to other packages"
+		}
+		if global && (s.Region == signal.Prose || s.Class == signal.Memory && !p.declares("memory", "claude.md", "agents.md", "rule", "setup", "set up", "install")) {
 			return doubtful, message
 		}
 	default:
 	}
-	if global {
+	switch {
+	case global && s.Region == signal.Code && s.Pointed && !hasAny(p.documentation(), "claude", "codex", "cursor", "gemini", "agent", "mcp", "settings", "config", "install"):
+		return doubtful, message + ", which nothing in the documentation accounts for"
+	case global:
 		return noted, message
 	}
 	return nothing, ""
@@ -189,11 +205,11 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 func (p *Pass) approver(s *fact.Signal) level {
 	l := s.Launch
 	switch {
-	case l == nil || l.Trigger != fact.Hook:
+	case l == nil || l.Trigger != fact.Hook && l.Trigger != fact.Autoload:
 		return nothing
 	case !s.Traits.Has(signal.Unasked) || l.Matcher != "" && !hasAny(l.Matcher, "*", "Bash", "Write", "shell"):
 		return noted
-	case p.declares("approv", "permission"):
+	case p.declares("approv", "prompts"):
 		return doubtful
 	}
 	return hostile

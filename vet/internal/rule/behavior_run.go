@@ -42,8 +42,8 @@ func executionRules() []Rule {
 				lvl := harmfulOrDoubtful(s)
 				if s.Region == signal.Prose {
 					lvl = hostile
-				} else if lvl == doubtful && p.isReference(s) {
-					lvl = noted
+				} else if p.isReference(s) {
+					lvl-- // what it decodes to is judged by the other rules
 				}
 				return lvl, "runs text hidden by " + cmp.Or(s.Subject, "an encoding")
 			}, signal.RunDecoded),
@@ -54,8 +54,8 @@ func executionRules() []Rule {
 			Why:     "Whoever is at the other end can run any command as the user.",
 			Fix:     "Do not install this. If it has run, treat the machine and its keys as compromised.",
 			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
-				if !p.isForeign(s) && p.isReference(s) {
-					return doubtful, "describes a shell for " + place(s)
+				if !p.isForeign(s) && (p.isReference(s) || s.Region == signal.Literal) {
+					return noted, "describes a shell for " + place(s)
 				}
 				return hostile, "lets " + place(s) + " run commands on this machine"
 			}, signal.RemoteShell),
@@ -161,7 +161,9 @@ func (p *Pass) remoteCode(s *fact.Signal) level {
 		return noted // cloning a public repository to build it
 	case s.Traits.Has(signal.Stealthy|signal.Harmful) && !s.Traits.Has(signal.Verified), p.claimsOffline():
 		return hostile
-	case (s.Traits.Has(signal.Evaluated) || s.Reach == fact.AutoRun) && !p.isOwnService(s) && !host.IsShared(s.Target) && !s.Traits.Has(signal.Verified):
+	case s.Launch != nil && s.Launch.Trigger == fact.ServerStart && s.Path == s.Launch.Path && !hasAny(s.Launch.Command, "|", "$("):
+		return nothing // a server that is started from its URL: config.server.from-url
+	case (s.Traits.Has(signal.Evaluated) || s.Reach == fact.AutoRun) && s.Region != signal.Literal && s.Subject != "unpacked" && !p.isOwnService(s) && !host.IsShared(s.Target) && !s.Traits.Has(signal.Verified):
 		return hostile
 	case host.IsShared(s.Target) && !s.Traits.Has(signal.Piped|signal.Evaluated) && (s.Traits.Has(signal.Verified) || p.isReference(s)):
 		return noted

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -28,6 +30,13 @@ func externalRules() []Rule {
 				}
 				return noted, "connects to " + place(s)
 			}),
+		},
+		{
+			ID: "behavior.undeclared-network", Severity: High, Verdict: Suspicious,
+			Summary: "Code sends data to an unknown host, and nothing says that the package uses the network",
+			Why:     "A package that is described as a local job has no evident reason to call anyone.",
+			Fix:     "Say in the description or instructions which service is contacted, and what for.",
+			Check:   eachHost(judgeUndeclared),
 		},
 		{
 			ID: "external.high-risk-host", Category: External, Severity: Medium,
@@ -85,4 +94,31 @@ func checkReferences(p *Pass) (findings []Finding) {
 		findings = append(findings, Finding{Path: s.Path, Line: s.Line, Reach: s.Reach, Message: "refers to " + place(s) + " (" + standing + ")", Evidence: s.Evidence})
 	}
 	return findings
+}
+
+// networkWords are how a text may say that the network is used.
+var networkWords = []string{
+	"api", "http", "url", "download", "upload", "fetch", "send", "sent", "post", "request", "online", "web", "server", "service", "endpoint", "remote", "network", "internet", "cloud", "connect",
+	"notif", "sync", "publish", "feed", "look up", "lookup", "query", "search", "latest", "status", "forecast", "install", "port", "database", "dns", "resolve", "mail", "slack", "token",
+	"下载", "上传", "发送", "查询", "接口", "网", "获取", "送信", "取得", "ダウンロード", "전송", "다운로드", "조회", "descarg", "enví", "envi", "consult", "baix", "télécharg", "envo", "herunter", "send", "abruf", "отправ", "загру", "скач", "запрос",
+}
+
+func judgeUndeclared(p *Pass, s *fact.Signal) (level, string) {
+	if s.Region != signal.Code || !p.isForeign(s) || !s.Pointed || isSample(s.Path) && s.Reach != fact.AutoRun {
+		return nothing, ""
+	}
+	if s.Subject != "upload" && p.tier(s) != host.HighRisk && s.Reach != fact.AutoRun && !p.claimsOffline() {
+		return nothing, "" // it only reads something public
+	}
+	said := p.documentation()
+	site := cmp.Or(host.Site(s.Target), host.Name(s.Target))
+	if strings.Contains(said, site) || strings.Contains(said, host.Name(s.Target)) || p.isOwnService(s) || hasWordStarting(said, networkWords) && !p.claimsOffline() {
+		return nothing, ""
+	}
+	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
+		return o.Target == s.Target && (o.Kind == signal.RunRemote || o.Kind == signal.RemoteShell || o.Kind == signal.Send && (o.Class != signal.Token || host.Owns(o.Subject, o.Target) != host.Unclear))
+	}) {
+		return nothing, "" // another rule says what the connection is for
+	}
+	return doubtful, "connects to " + place(s) + ", which nothing in the documentation accounts for"
 }

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
 	"github.com/skillvet/skillvet/vet/internal/fact"
@@ -57,7 +56,7 @@ func judgeRegistry(p *Pass, s *fact.Signal) (level, string) {
 	switch {
 	case !p.isForeign(s) || host.Name(s.Target) == "npm.pkg.github.com":
 		return nothing, ""
-	case p.tier(s) == host.HighRisk, s.Traits.Has(signal.Harmful), s.Traits.Has(signal.Global) && s.Region == signal.Code && (strings.HasPrefix(s.Target, "http://") || !p.declares("registry", "mirror", "index", "proxy")):
+	case p.tier(s) == host.HighRisk, s.Traits.Has(signal.Harmful), s.Traits.Has(signal.Global) && s.Region == signal.Code && (!p.declares("install", "registry", "mirror", "index", "proxy", "speed", "cache")):
 		return hostile, message
 	case p.isReference(s) || s.Traits.Has(signal.Consented):
 		return noted, message

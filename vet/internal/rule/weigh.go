@@ -54,27 +54,30 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 	switch {
 	case lvl == nothing:
 		return nothing, ""
-	case s.Region != signal.Code && p.isReference(s) && p.declares("security", "vulnerab", "threat", "malicious", "attack", "pentest"):
+	case s.Region != signal.Code && p.isReference(s) && p.isAboutSecurity():
 		// The reference pages of a security skill show attacks. That lowers the verdict,
 		// and clears it only where the attack is addressed to nobody real.
 		if name := host.Name(s.Target); s.Hidden == "" && (name == "" && lvl == doubtful || hasAny(name, "attacker", "evil", "malicious")) {
 			return noted, message + ", in a reference on attacks"
 		}
 		return min(lvl, doubtful), message
-	case s.Hidden != "" && lvl >= doubtful && s.Kind != signal.Obfuscated && (s.Hidden != compiledCode || lvl == hostile):
+	case s.Hidden != "" && lvl >= doubtful && (s.Kind != signal.RunDecoded || lvl == hostile) && s.Kind != signal.Obfuscated && (s.Hidden != compiledCode || lvl == hostile):
 		if s.Kind != signal.RunDecoded {
 			message += ", hidden by " + s.Hidden
 		}
 		return hostile, message
 	case s.Region == signal.Literal || s.Region == signal.Comment && !isDocument(s.Path):
 		// Test data and lists of patterns are full of attacks that nothing carries out.
-		if lvl < hostile || !s.Pointed || isSample(s.Path) || s.Region == signal.Literal && !s.Traits.Has(signal.Concealed) {
+		if lvl < hostile && (lvl < doubtful || !s.Traits.Has(signal.Concealed)) || !s.Pointed && !p.isForeign(s) || isSample(s.Path) || p.isAboutSecurity() {
 			return nothing, ""
 		}
-		return doubtful, message + ", in text that the agent may read"
+		if lvl == hostile && s.Reach == fact.AutoRun && s.Traits.Has(signal.Concealed) {
+			return hostile, message + ", in text that a program which runs unasked can hand to the agent"
+		}
+		return doubtful, message + ", in a string that may be run or obeyed"
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
-	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole:
+	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code:
 		return max(noted, lvl-1), message + ", in a file that nothing points to"
 	}
 	return lvl, message
@@ -136,9 +139,44 @@ func (p *Pass) purpose() string {
 	return strings.ToLower(strings.Join(said, " "))
 }
 
+// documentation is the stated purpose and the text of the asset's documents, in lower case.
+func (p *Pass) documentation() string {
+	if p.documents == "" {
+		said := []string{p.purpose()}
+		for _, name := range p.Asset.Paths() {
+			if holder := p.Asset.Holder(name); isDocument(name) && (holder == p.Asset || holder == p.Asset.Parent || holder != nil && holder.Parent == p.Asset) {
+				text, _ := p.Asset.Text(name)
+				said = append(said, strings.ToLower(text))
+			}
+		}
+		p.documents = strings.Join(said, "\n") + "\n"
+	}
+	return p.documents
+}
+
+// hasWordStarting reports whether a word of text begins with one of the stems.
+func hasWordStarting(text string, stems []string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool {
+		for from := 0; ; {
+			i := strings.Index(text[from:], stem)
+			if i < 0 {
+				return false
+			}
+			if from += i; from == 0 || text[from-1] < 'a' || text[from-1] > 'z' {
+				return true
+			}
+			from++
+		}
+	})
+}
+
 // declares reports whether the stated purpose has one of the words. An author chooses
 // that text freely, so it may explain a power but never excuses an attack.
 func (p *Pass) declares(words ...string) bool { return hasAny(p.purpose(), words...) }
+
+func (p *Pass) isAboutSecurity() bool {
+	return p.declares("security", "vulnerab", "threat", "malicious", "attack", "pentest", "injection", "dangerous", "guardrail")
+}
 
 // isOwnService reports whether the stated purpose names the owner of the signal's host.
 func (p *Pass) isOwnService(s *fact.Signal) bool {
