@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillvet/skillvet/cmd/vet/internal/sandbox"
+	"github.com/skillvet/skillvet/cmd/internal/sandbox"
 	"github.com/skillvet/skillvet/corpus"
 	"github.com/skillvet/skillvet/fetch"
 	"github.com/skillvet/skillvet/vet"

@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/skillvet/skillvet/cmd/vet/internal/sandbox"
+	"github.com/skillvet/skillvet/cmd/internal/sandbox"
 	"github.com/skillvet/skillvet/vet"
 )
 
