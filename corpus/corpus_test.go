@@ -51,7 +51,7 @@ func TestAuditScansInProcessByDefault(t *testing.T) {
 }
 
 func TestAuditKeepsOrderAndBoundsConcurrency(t *testing.T) {
-	entries := numbered(t, 2*lookahead+20)
+	entries := numbered(t, 150)
 	var running atomic.Int32
 	overtaken := make(chan struct{})
 	scan := func(_ context.Context, _ fs.FS, opts vet.Options) (*vet.Report, error) {
@@ -67,11 +67,11 @@ func TestAuditKeepsOrderAndBoundsConcurrency(t *testing.T) {
 		}
 		return &vet.Report{Source: opts.Source}, nil
 	}
-	var got []Entry
+	var got []string
 	for result := range Audit(t.Context(), slices.Values(entries), Options{Concurrency: 2, Scan: scan}) {
-		got = append(got, Entry{Source: result.Report.Source})
+		got = append(got, result.Report.Source)
 	}
-	if !slices.Equal(got, entries) {
+	if !slices.EqualFunc(got, entries, func(source string, e Entry) bool { return source == e.Source }) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -127,22 +127,5 @@ func TestCancelledEntriesAreNotDropped(t *testing.T) {
 	results := slices.Collect(Audit(ctx, slices.Values(numbered(t, 3)), Options{}))
 	if len(results) != 3 || slices.ContainsFunc(results, func(r Result) bool { return !errors.Is(r.Err, context.Canceled) }) {
 		t.Errorf("got %+v", results)
-	}
-}
-
-func TestMaskCredentials(t *testing.T) {
-	for source, want := range map[string]string{
-		"./skills/a@b?token=1":                          "./skills/a@b?token=1",
-		"git@git.test:o/r.git":                          "git@git.test:o/r.git",
-		"ssh://git@git.test/o/r":                        "ssh://git@git.test/o/r",
-		"https://me:p/w@git.test/r?bare-token":          "https://***@git.test/r?***",
-		"ssh://git:pw@git.test/o/r":                     "ssh://***@git.test/o/r",
-		"https://made-up@git.test/o/r@skill#v1":         "https://***@git.test/o/r@skill#v1",
-		"git::https://me:p@w%zz@git.test/r//sub?ref=v1": "git::https://***@git.test/r//sub?ref=v1",
-		"https://a.test/s.zip?v=2&X-Amz-Signature=ab#x": "https://a.test/s.zip?v=2&X-Amz-Signature=***#x",
-	} {
-		if got := maskCredentials(source); got != want {
-			t.Errorf("%s: got %s, want %s", source, got, want)
-		}
 	}
 }

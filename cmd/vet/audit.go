@@ -67,6 +67,7 @@ func (a *auditor) many(ctx context.Context, sources []string, workers int) iter.
 			All:         a.all,
 			Policy:      a.policy,
 			Scan:        pool.Scan,
+			Direct:      true,
 		})(yield)
 	}
 }

@@ -1,4 +1,4 @@
-package corpus
+package vet
 
 import (
 	"net/url"
@@ -6,11 +6,13 @@ import (
 	"strings"
 )
 
-const mask = "***"
+const hidden = "***"
 
-// maskCredentials hides the secrets that a URL can carry, and changes nothing else.
-// It works on the text, because a source that does not parse is still printed.
-func maskCredentials(source string) string {
+// MaskSource returns a source as a report shows it: without the credentials that a URL can carry.
+func MaskSource(source string) string { return maskURL(mask(source)) }
+
+// maskURL works on the text, because a source that does not parse is still printed.
+func maskURL(source string) string {
 	scheme, rest, ok := strings.Cut(source, "://")
 	if !ok {
 		return source
@@ -26,7 +28,7 @@ func maskCredentials(source string) string {
 	}
 	// Over HTTP the user name is often the token itself. Over SSH it is only a name.
 	if at >= 0 && (!strings.Contains(scheme, "ssh") || strings.Contains(rest[:at], ":")) {
-		rest = mask + rest[at:]
+		rest = hidden + rest[at:]
 	}
 
 	rest, fragment, hasFragment := strings.Cut(rest, "#")
@@ -48,9 +50,9 @@ func maskQuery(query string) string {
 		switch key, _, hasValue := strings.Cut(pair, "="); {
 		case pair == "" || slices.Contains(public, strings.ToLower(key)):
 		case hasValue:
-			pairs[i] = key + "=" + mask
+			pairs[i] = key + "=" + hidden
 		default:
-			pairs[i] = mask
+			pairs[i] = hidden
 		}
 	}
 	return strings.Join(pairs, "&")

@@ -1,0 +1,124 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/skillvet/skillvet/vet"
+)
+
+// resultVersion is that of the "corpus" object in a result's JSON form, which only gains keys.
+const resultVersion = 1
+
+// A Result holds either the report of an entry or the reason that there is none.
+//
+// Its JSON form is the report, or {"source", "error"}, with the name and the sketch, if
+// there are any, under "corpus".
+type Result struct {
+	// Source and Name are those of the entry, with any credentials in them masked.
+	Source, Name string
+	Report       *vet.Report
+	Err          error
+	// Sketch stands for the entry's instructions: the smallest hashes of their runs of three
+	// words, four bytes each, big-endian and in order. Similar texts share many of them.
+	Sketch []byte
+	// Reused says that the report came from the cache, the journal or an identical entry.
+	// It is not part of the JSON form.
+	Reused bool
+}
+
+type extra struct {
+	Version int    `json:"version"`
+	Name    string `json:"name,omitempty"`
+	Sketch  []byte `json:"sketch,omitempty"`
+}
+
+// MarshalJSON returns one line, in which nothing can act on a terminal or a CI log.
+func (r Result) MarshalJSON() ([]byte, error) {
+	var more *extra
+	if r.Name != "" || len(r.Sketch) > 0 {
+		more = &extra{Version: resultVersion, Name: r.Name, Sketch: r.Sketch}
+	}
+	var line any
+	switch {
+	case r.Err != nil:
+		line = struct {
+			Source string `json:"source"`
+			Error  string `json:"error"`
+			More   *extra `json:"corpus,omitempty"`
+		}{r.Source, r.Err.Error(), more}
+	case r.Report != nil:
+		line = struct {
+			*vet.Report
+			More *extra `json:"corpus,omitempty"`
+		}{r.Report, more}
+	default:
+		return nil, errNoResult
+	}
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(line); err != nil {
+		return nil, err
+	}
+	return defuse(bytes.TrimSuffix(buf.Bytes(), []byte("\n"))), nil
+}
+
+var errNoResult = errors.New("it holds neither a verdict nor an error")
+
+// UnmarshalJSON reads what MarshalJSON writes, or a plain report.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	var line struct {
+		vet.Report
+		Error string `json:"error"`
+		More  extra  `json:"corpus"`
+	}
+	if err := json.Unmarshal(data, &line); err != nil {
+		return err
+	}
+	if line.SchemaVersion > vet.SchemaVersion || line.More.Version > resultVersion {
+		return errors.New("a newer version of vet wrote it")
+	}
+	*r = Result{Source: line.Source, Name: line.More.Name, Sketch: line.More.Sketch}
+	switch v := line.Verdict; {
+	case line.Error != "":
+		r.Err = errors.New(line.Error)
+	case v == vet.Benign || v == vet.Suspicious || v == vet.Malicious:
+		r.Report = &line.Report
+	default:
+		return errNoResult
+	}
+	return nil
+}
+
+// defuse escapes what a reader could not see, and the "##" with which CI commands start.
+// Both can only be inside strings, whose decoded values do not change.
+func defuse(text []byte) []byte {
+	var out []byte
+	done := 0
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; c < 0x7f && (c != '#' || i+1 == len(text) || text[i+1] != '#') {
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		const blankBraille = '\u2800'
+		if r == '#' || r == blankBraille || !unicode.IsPrint(r) ||
+			unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			out = append(out, text[done:i]...)
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+			done = i + size
+		}
+		i += size - 1
+	}
+	if done == 0 {
+		return text
+	}
+	return append(out, text[done:]...)
+}
