@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // An AssetChange is an asset whose files differ between two reports.
@@ -120,7 +122,10 @@ func (f *Filter) selectsAsset(kind, path string) bool {
 	}
 	for _, pattern := range f.Paths {
 		for i := range len(pattern) {
-			if pattern[i] == '/' && matchesPath([]string{pattern[:i]}, path) {
+			if pattern[i] != '/' {
+				continue
+			}
+			if matched, cutInsideBraces := doublestar.Match(pattern[:i], path); matched || cutInsideBraces != nil {
 				return true
 			}
 		}

@@ -19,8 +19,8 @@ import (
 // reportFlags are the output flags of a command that judges: every format, and several at once.
 type reportFlags struct {
 	outputFlags
-	also []string
-	copy bool
+	also         []string
+	copy, github bool
 
 	outputs []*outputFlags // set by check
 }
@@ -36,14 +36,20 @@ type outcome struct {
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
-	f.outputFlags.register(cmd, formatText, formatJSON, "sarif", "markdown", "html", "prompt", "badge")
+	f.outputFlags.register(cmd, formatText, formatJSON, "sarif", "markdown", "html", "prompt", "badge", "snapshot")
 	flags := cmd.Flags()
 	flags.Lookup("format").Usage = "print as `FORMAT`: " + strings.Join(f.formats, ", ") + " (default text)"
 	flags.StringArrayVar(&f.also, "also", nil, "also write `FORMAT=FILE`; may be repeated")
 	flags.BoolVar(&f.copy, "copy", false, "also put the output on the clipboard")
+	flags.BoolVar(&f.github, "github", false, "also write the summary and outputs of a GitHub Actions step")
 }
 
 func (f *reportFlags) check() error {
+	if f.github {
+		if err := checkGitHub(); err != nil {
+			return err
+		}
+	}
 	f.outputs = nil
 	for _, pair := range f.also {
 		format, path, _ := strings.Cut(pair, "=")
@@ -77,11 +83,18 @@ func (f *reportFlags) show(ctx context.Context, con *console, o outcome) error {
 			return err
 		}
 	}
-	if f.copy {
-		var text bytes.Buffer
+	var text bytes.Buffer
+	if f.copy || f.github {
 		if err := o.write(&text, f.format, render.Style{Verbose: con.verbose}); err != nil {
 			return err
 		}
+	}
+	if f.github {
+		if err := o.tellGitHub(con, text.Bytes()); err != nil {
+			return err
+		}
+	}
+	if f.copy {
 		con.note(copyToClipboard(ctx, text.Bytes()))
 	}
 	if o.Failure == nil {
@@ -108,6 +121,8 @@ func (o outcome) write(w io.Writer, format string, style render.Style) error {
 		return render.Prompt(w, o.Result, style)
 	case "badge":
 		return render.Badge(w, o.Result, style)
+	case "snapshot":
+		return o.writeSnapshot(w)
 	}
 	return o.text(w, style)
 }

@@ -18,6 +18,9 @@ Usage:
   vet compare OLD NEW     what the new version can do that the old one could not
   vet hook install        gate the installs that an agent makes
   vet corpus --list FILE  vet many sources, one a line
+  vet diff [REF]          fail if the project's agent files got worse
+  vet accept | revoke     record that a finding was reviewed; end that
+  vet init | doctor       set a project up to be gated; check the set-up
   vet demo                see a Benign, a Suspicious and a Malicious report
   vet rules               list the rules; vet explain RULE describes one
   vet version | completion SHELL | help COMMAND
@@ -70,6 +73,7 @@ func rootCommand(con *console, args []string) *cobra.Command {
 
 	root.AddCommand(scanCommand(con), corpusCommand(con), rulesCommand(con), explainCommand(con), demoCommand(con), versionCommand())
 	root.AddCommand(installCommand(con), updateCommand(con), removeCommand(con), lockCommand(con), compareCommand(con), hookCommand(con))
+	root.AddCommand(diffCommand(con), acceptCommand(con), revokeCommand(con), initCommand(con), doctorCommand(con))
 
 	commandHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {

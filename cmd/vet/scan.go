@@ -29,7 +29,7 @@ SOURCE is a folder, a file, an archive, a URL, a git repository, or owner/repo o
 				return err
 			}
 			result := out.reportOutcome(con, report, audit.policy.Check(report))
-			result.accept = audit.acceptCommand(report)
+			result.accept = audit.acceptLine(report)
 			return out.show(cmd.Context(), con, result)
 		},
 	}

@@ -31,18 +31,20 @@ func byWeight(a, b vet.Finding) int {
 
 func decides(f vet.Finding) bool { return f.Verdict == vet.Suspicious || f.Verdict == vet.Malicious }
 
-func (p *page) findings(r *vet.Report) {
-	if len(r.Findings) == 0 {
+func (p *page) findings(r *vet.Report) { p.findingsUnder("Findings", r.Findings) }
+
+func (p *page) findingsUnder(title string, findings []vet.Finding) {
+	if len(findings) == 0 {
 		return
 	}
-	rest := slices.SortedStableFunc(slices.Values(r.Findings), byWeight)
+	rest := slices.SortedStableFunc(slices.Values(findings), byWeight)
 	if !p.Verbose {
 		rest = slices.DeleteFunc(rest, func(f vet.Finding) bool { return f.Severity == vet.Info && !decides(f) })
 	}
-	if hidden := len(r.Findings) - len(rest); hidden > 0 {
-		p.heading("Findings", faint.f("  %d info hidden (--verbose shows all)", hidden))
+	if hidden := len(findings) - len(rest); hidden > 0 {
+		p.heading(title, faint.f("  %d info hidden (--verbose shows all)", hidden))
 	} else {
-		p.heading("Findings")
+		p.heading(title)
 	}
 
 	explained := map[[3]string]bool{}
@@ -61,7 +63,7 @@ func (p *page) findings(r *vet.Report) {
 			p.advice(first)
 		}
 		if rest = rest[end:]; len(rest) == 0 {
-			p.offerAccept(r.Findings)
+			p.offerAccept(findings)
 		}
 	}
 }

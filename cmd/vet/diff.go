@@ -1,0 +1,266 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/vet/internal/render"
+	"github.com/skillvet/skillvet/cmd/vet/internal/repo"
+	"github.com/skillvet/skillvet/cmd/vet/internal/setup"
+	"github.com/skillvet/skillvet/vet"
+)
+
+// A differ is the state of one run of diff.
+type differ struct {
+	con    *console
+	out    reportFlags
+	gate   changeFlags
+	dir    string
+	policy string
+	staged bool
+}
+
+func diffCommand(con *console) *cobra.Command {
+	d := differ{con: con}
+	cmd := &cobra.Command{
+		Use:   "diff [REF]",
+		Short: "Fail if the project's agent files are worse than in a git baseline",
+		Long: `Check the agent files as they are now and as they were where this branch left REF, and say what changed.
+REF defaults to the default branch. Its policy judges both sides, so a change cannot excuse itself.
+Nothing is fetched, and nothing from the repository is run.`,
+		Example: `  vet diff
+  vet diff origin/main --max-drop 3
+  vet diff --fail-on-gain --also markdown=summary.md`,
+		Args: arguments(0, 1, "at most one git ref"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := d.out.check(); err != nil {
+				return err
+			}
+			if len(args) == 1 && args[0] == "" {
+				return hinted("leave it out to use the default branch", "the ref is empty")
+			}
+			return d.run(cmd, append(args, "")[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&d.dir, "path", ".", "use the repository that holds `DIR`")
+	flags.StringVar(&d.policy, "policy", "", "judge by the policy in `FILE` (default the baseline's .vet.json)")
+	flags.BoolVar(&d.staged, "staged", false, "judge what is staged, against HEAD unless REF is given")
+	d.gate.register(cmd)
+	d.out.register(cmd)
+	return cmd
+}
+
+func (d *differ) run(cmd *cobra.Command, ref string) error {
+	ctx := cmd.Context()
+	r, err := repo.Open(ctx, d.dir)
+	if err != nil {
+		return err
+	}
+	base, err := d.baseline(ctx, r, ref)
+	if err != nil {
+		return err
+	}
+	open, source := r.Working, "the working folder"
+	if d.staged {
+		open, source = r.Staged, "the staged files"
+	}
+	head, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	defer head.Close()
+
+	policy, err := d.governingPolicy(ctx, r, base, head)
+	if err != nil {
+		return err
+	}
+	d.gate.override(cmd, &policy.Gate)
+	policy.Today = today()
+	if err := policy.Validate(); err != nil {
+		return err
+	}
+
+	opts := vet.CheckOptions{Name: filepath.Base(r.Root), Policy: policy, Source: base.label}
+	before := nothingFound(opts.Source)
+	if base.fork != "" {
+		files, err := r.Commit(ctx, base.fork)
+		if err != nil {
+			return err
+		}
+		defer files.Close()
+		opts.Origin = vet.Origin{Kind: "git", Commit: base.fork}
+		if before, err = d.check(ctx, files, opts); err != nil {
+			return err
+		}
+	}
+	opts.Source, opts.Origin = source, vet.Origin{Kind: "dir"}
+	after, err := d.check(ctx, head, opts)
+	if err != nil {
+		return err
+	}
+	if len(before.Assets)+len(after.Assets) == 0 {
+		return hinted("`vet doctor` says what is missing; files that git ignores do not count", "neither %s nor %s has an agent file", base.label, source)
+	}
+	result := d.out.changeOutcome(d.con, before, after, policy.CheckChange(before, after))
+	result.accept = acceptLine(d.policy)
+	return d.out.show(ctx, d.con, result)
+}
+
+// A baseline gives its files from where the branch left it, so that what was merged since
+// counts neither way, and its policy from its tip, so that an old start earns no old policy.
+// Both ids are empty before the first commit.
+type baseline struct{ label, tip, fork string }
+
+func (d *differ) baseline(ctx context.Context, r *repo.Repository, ref string) (b baseline, err error) {
+	if ref == "" && d.out.github {
+		ref = githubBase()
+	}
+	switch {
+	case ref != "":
+	case d.staged:
+		if _, err := r.Resolve(ctx, "HEAD"); err != nil {
+			return baseline{label: "the empty repository"}, ctx.Err()
+		}
+		ref = "HEAD"
+	default:
+		if ref, err = r.DefaultBranch(ctx); err != nil {
+			return b, err
+		}
+	}
+	if b.tip, err = r.Resolve(ctx, ref); err != nil {
+		return b, err
+	}
+	b.fork = r.ForkPoint(ctx, b.tip)
+	if b.label = b.fork[:12]; ref != b.fork {
+		b.label = repo.ShortName(ref) + " at " + b.label
+	}
+	return b, nil
+}
+
+// governingPolicy also validates the change's own policy, which will govern the next change.
+func (d *differ) governingPolicy(ctx context.Context, r *repo.Repository, base baseline, head fs.FS) (policy vet.Policy, err error) {
+	proposed, err := policyIn(head)
+	if err != nil {
+		return policy, fmt.Errorf("%s: %w", setup.PolicyFile, err)
+	}
+	if d.policy != "" {
+		file, err := readPolicyFile(d.policy, true)
+		return file.policy, err
+	}
+	if base.tip != "" {
+		files, err := r.Commit(ctx, base.tip)
+		if err != nil {
+			return policy, err
+		}
+		defer files.Close()
+		if policy, err = policyIn(files); err != nil {
+			return policy, hinted("to judge the change that repairs it, name a policy with --policy", "%s in the baseline: %w", setup.PolicyFile, err)
+		}
+	}
+	if !reflect.DeepEqual(policy, proposed) {
+		d.con.note(setup.PolicyFile + " differs from the baseline's, and counts only once it is there")
+	}
+	return policy, nil
+}
+
+func policyIn(files fs.FS) (vet.Policy, error) {
+	data, err := fs.ReadFile(files, setup.PolicyFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return vet.Policy{Version: 1}, nil
+	}
+	if err != nil {
+		return vet.Policy{}, cause(err)
+	}
+	return vet.ParsePolicy(data)
+}
+
+// check allows a side without agent files: a change may add the first or remove the last.
+func (d *differ) check(ctx context.Context, files fs.FS, opts vet.CheckOptions) (*vet.Report, error) {
+	report, err := checkFiles(ctx, d.con, files, opts)
+	if errors.Is(err, vet.ErrNothingToRead) {
+		return nothingFound(opts.Source), nil
+	}
+	return report, err
+}
+
+func checkFiles(ctx context.Context, _ *console, files fs.FS, opts vet.CheckOptions) (*vet.Report, error) {
+	return vet.Check(ctx, files, opts)
+}
+
+func nothingFound(source string) *vet.Report {
+	return &vet.Report{
+		SchemaVersion: vet.SchemaVersion, Source: source, Verdict: vet.Benign, Score: 100, Grade: "A", Complete: true,
+		Findings: []vet.Finding{}, Suppressed: []vet.Finding{},
+	}
+}
+
+// changeFlags override the gate of a change.
+type changeFlags struct {
+	failOn             string
+	maxDrop, failUnder int
+	onChange, onGain   bool
+}
+
+func (f *changeFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.failOn, "fail-on", "", "exit 1 for a new finding from this `LEVEL` up: a severity, a verdict or never (default medium)")
+	flags.IntVar(&f.maxDrop, "max-drop", 0, "let the score drop by `POINTS`; 100 allows any drop")
+	flags.IntVar(&f.failUnder, "fail-under", 0, "also exit 1 when the score is below `SCORE`")
+	flags.BoolVar(&f.onChange, "fail-on-change", false, "also exit 1 when an agent file is added, edited or removed")
+	flags.BoolVar(&f.onGain, "fail-on-gain", false, "also exit 1 when a capability is gained")
+	complete(cmd, "fail-on", "never", "info", "low", "medium", "high", "critical", "suspicious", "malicious")
+}
+
+func (f *changeFlags) override(cmd *cobra.Command, gate *vet.Gate) {
+	given := cmd.Flags().Changed
+	if f.failOn != "" {
+		filter := *cmp.Or(gate.NewFindings, &vet.Filter{})
+		filter.Severity, gate.NewFindings = f.failOn, &filter
+	}
+	if given("max-drop") {
+		gate.MaxDrop = f.maxDrop
+	}
+	if given("fail-under") {
+		gate.FailUnder = f.failUnder
+	}
+	everything := map[bool]*vet.Filter{true: {}}
+	if given("fail-on-change") {
+		gate.ChangedFiles = everything[f.onChange]
+	}
+	if given("fail-on-gain") {
+		gate.GainedCapabilities = everything[f.onGain]
+	}
+}
+
+// changeOutcome is the outcome of a command that compares two reports.
+func (f *reportFlags) changeOutcome(con *console, before, after *vet.Report, failure error) outcome {
+	change := vet.Compare(before, after)
+	o := outcome{Result: render.Result{Report: after, Change: change, Failure: failure}}
+	passed := struct {
+		*vet.Comparison
+		Delta      int           `json:"delta"`
+		Suppressed []vet.Finding `json:"suppressed"`
+		Passed     bool          `json:"passed"`
+		Failure    string        `json:"failure,omitempty"`
+	}{change, after.Score - before.Score, after.Suppressed, failure == nil, ""}
+	if failure != nil {
+		passed.Failure = failure.Error()
+	}
+	o.json = passed
+	o.text = func(w io.Writer, style render.Style) error {
+		if con.quiet && f.path == "" && f.format == formatText {
+			return render.ChangeSummary(w, o.Result, style)
+		}
+		return render.Change(w, o.Result, style)
+	}
+	return o
+}
