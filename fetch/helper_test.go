@@ -119,7 +119,8 @@ func isolateUser(t *testing.T) string {
 	home, temp := t.TempDir(), t.TempDir()
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "GH_") || strings.HasSuffix(strings.ToLower(name), "_proxy") {
+		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "GH_") || strings.HasSuffix(strings.ToLower(name), "_proxy") ||
+			strings.HasPrefix(strings.ToLower(name), "npm_config_") || slices.Contains([]string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "CLAWHUB_REGISTRY"}, name) {
 			t.Setenv(name, "")
 			check(t, os.Unsetenv(name))
 		}
@@ -127,6 +128,8 @@ func isolateUser(t *testing.T) string {
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", home)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("DOCKER_CONFIG", filepath.Join(home, ".docker"))
+	t.Setenv("npm_config_globalconfig", filepath.Join(home, "npmrc"))
 	t.Setenv("TMPDIR", temp)
 	t.Cleanup(func() {
 		if left, _ := os.ReadDir(temp); len(left) > 0 {

@@ -140,7 +140,7 @@ func (s *signed) isFrom(trusted *root.TrustedRoot) bool {
 }
 
 func (s *signed) verifyWith(trusted *root.TrustedRoot, a *artifact) error {
-	entity, err := bundle.NewBundle(s.Bundle, bundle.AllowCertificateChain())
+	entity, err := bundle.NewBundle(s.Bundle)
 	if err != nil {
 		return err
 	}
