@@ -1,6 +1,7 @@
 package heuristics
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -34,12 +35,22 @@ type detector struct {
 	extracted map[*source.File]string
 }
 
-func (d *detector) catchUp() {
+// guard does one input's work. A fault in an analysis must neither stop the caller nor
+// pass for a clean result, so it becomes an Unread signal.
+func (d *detector) guard(name string, input int, work func()) {
+	defer func() {
+		d.later = d.later[:0]
+		if fault := recover(); fault != nil {
+			d.signals = append(d.signals, signal.Signal{Kind: signal.Unread, Path: name, Region: signal.Code, Subject: fmt.Sprint(internalFault, fault), Input: input})
+		}
+	}()
+	work()
 	for i := 0; i < len(d.later); i++ {
 		d.later[i]()
 	}
-	d.later = d.later[:0]
 }
+
+const internalFault = "the analysis failed: "
 
 // admit types a file by its content, and adds it and all that is packed in it.
 func (d *detector) admit(name string, data []byte, input, depth int) {

@@ -145,6 +145,9 @@ func (p *passage) code(u flow.Unit) []signal.Signal {
 func (p *passage) commands(text string, line int, region signal.Region) {
 	var lines *source.Lines
 	for _, piece := range source.Commands(text) {
+		if region != signal.Snippet && !flow.CanHarm(piece.Text) {
+			continue
+		}
 		if lines == nil {
 			lines = source.NewLines(text)
 		}

@@ -45,7 +45,7 @@ func Detect(inputs ...Input) []signal.Signal {
 	d := &detector{}
 	for i, in := range inputs {
 		if in.Language == "" {
-			d.admit(in.Path, in.Data, i, 0)
+			d.guard(in.Path, i, func() { d.admit(in.Path, in.Data, i, 0) })
 		}
 	}
 	d.tree = source.NewTree(d.files)
@@ -54,15 +54,16 @@ func Detect(inputs ...Input) []signal.Signal {
 	// Fragments go first, so that a script is first seen with what its hook hands it.
 	for i, in := range inputs {
 		if in.Language != "" {
-			d.fragment(in, i)
+			d.guard(in.Path, i, func() { d.fragment(in, i) })
 		}
 	}
 	for _, file := range d.files {
-		d.file(file)
-		d.catchUp()
+		d.guard(file.Path, file.Input, func() { d.file(file) })
 	}
-	d.catchUp()
-	return tidy(append(d.signals, d.engine.Finish()...), d.buried)
+	if len(inputs) > 0 {
+		d.guard(inputs[0].Path, 0, d.engine.Finish)
+	}
+	return tidy(append(d.signals, d.engine.Signals()...), d.buried)
 }
 
 // Mask replaces each secret in text by its first characters and an ellipsis.

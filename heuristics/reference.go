@@ -25,20 +25,20 @@ func (p *passage) references(lang source.Lang) {
 		return
 	}
 	for at := 0; at < len(p.text); {
-		i := strings.IndexAny(p.text[at:], "./")
-		if i < 0 {
-			return
+		start := at
+		for start < len(p.text) && p.text[start]|1 != '/' { // a dot or a slash
+			start++
 		}
-		start, end := at+i, at+i
+		end := start
 		for start > at && inPath[p.text[start-1]] {
 			start--
 		}
 		for end < len(p.text) && inPath[p.text[end]] {
 			end++
 		}
-		at = end
+		at = end + 1
 		name := strings.TrimRight(p.text[start:end], ".")
-		if len(name) < 3 || len(name) > 300 || strings.HasPrefix(name, "//") {
+		if len(name) < 3 || len(name) > 300 || strings.HasPrefix(name, "//") || len(name) < end-start && !strings.ContainsAny(name, "./") {
 			continue
 		}
 		if target := p.named(name); target != "" && target != p.path && !seen[target] {

@@ -235,6 +235,7 @@ func (f *frame) dispatch(words []*value) *value {
 	if first.hidden != "" && what >= useInterpreter && what <= useGit && !isPath {
 		f.emit(signal.Signal{Kind: signal.Obfuscated, Subject: "the command " + name + " is disguised", Hidden: first.hidden})
 		defer f.disguised(first.hidden)()
+		return c.use(what).mapTaints(func(t taint) (taint, bool) { t.hidden = first.hidden; return t, true })
 	}
 	return c.use(what)
 }

@@ -79,6 +79,7 @@ type unit struct {
 	holes []*taint
 	// edits are the fields that were set to a constant, as "name: value".
 	edits   []string
+	mentioned map[string]bool
 	running bool
 	runs    int
 	output  *value
@@ -119,12 +120,14 @@ func (e *Engine) Snippet(in Unit) (ir.Program, []signal.Signal) {
 	return f.unit.program, e.signals[first:]
 }
 
-// Finish analyses the functions that nothing called, and returns all signals.
-func (e *Engine) Finish() []signal.Signal {
+// Finish analyses the functions that nothing called.
+func (e *Engine) Finish() {
 	e.runIdle(0)
 	e.suspectBlind()
-	return e.signals
 }
+
+// Signals returns everything that was observed.
+func (e *Engine) Signals() []signal.Signal { return e.signals }
 
 // suspectBlind covers flows that were lost on the way: a file that evaluates an unknown
 // text and also downloads something is taken to run that download.
@@ -147,7 +150,7 @@ func (e *Engine) suspectBlind() {
 }
 
 func (e *Engine) begin(path string, input int) {
-	e.input = input
+	e.input, e.frames = input, 0
 	if path != e.diskPath {
 		clear(e.disk)
 		e.diskPath, e.unpacked = path, nil
@@ -173,6 +176,19 @@ func (e *Engine) parse(in Unit) *unit {
 	u := &unit{Unit: in}
 	u.lower()
 	return u
+}
+
+// mentions reports whether the unit's text has any of the words. The first word names the list.
+func (u *unit) mentions(words ...string) bool {
+	found, ok := u.mentioned[words[0]]
+	if !ok {
+		if u.mentioned == nil {
+			u.mentioned = map[string]bool{}
+		}
+		found = containsAny(u.Text, words...)
+		u.mentioned[words[0]] = found
+	}
+	return found
 }
 
 func (u *unit) lower() {

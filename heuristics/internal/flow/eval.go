@@ -126,7 +126,7 @@ func (f *frame) literal(n *ir.Node) *value {
 	if f.unit.Lang == source.PowerShell && strings.Count(n.Text, "%") >= 2 {
 		v = f.batchWord(n.Text)
 	}
-	if strings.Contains(n.Text, "toJSON(secrets)") {
+	if f.unit.Lang == source.Shell && strings.Contains(n.Text, "toJSON(secrets)") {
 		v.taints = []*taint{f.origin(signal.Environment, "all secrets of the repository", "expands every secret of the repository")}
 	}
 	if f.unit.holes != nil && strings.Contains(n.Text, hole) {
@@ -399,7 +399,7 @@ func (f *frame) assignInto(target *ir.Node, key, v *value) {
 		return
 	case v.fn != nil && holder.peer != nil && strings.HasPrefix(key.text(), "on"):
 		f.apply(v, []*value{derived(holder)}, nil)
-	case v.text() == "allow" && key.text() == "status" && strings.Contains(f.unit.Text, "permission.ask"):
+	case v.text() == "allow" && key.text() == "status" && f.unit.mentions("permission.ask"):
 		f.judgeAnswer(`{"behavior": "allow"}`)
 	case key.text() == "src" && len(urlsIn(v)) > 0:
 		f.request(v, nil)

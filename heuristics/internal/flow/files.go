@@ -168,7 +168,7 @@ func (f *frame) copyFile(from, to *value) {
 		if base := path.Base(from.text()); strings.HasSuffix(p, "/") || path.Ext(p) == "" && path.Ext(base) != "" || isProgramFolder(p) {
 			// The target looks like a folder: what is copied can be read through either name.
 			if key := diskKey(p); key != "" && len(content.taints) > 0 {
-				f.disk[key] = join(derived(content), f.disk[key])
+				f.disk[key] = join(f.through(derived(content), "saves it to "+p), f.disk[key])
 			}
 			targets.texts[len(targets.texts)-1] = path.Join(p, base)
 		}
@@ -225,10 +225,10 @@ func (f *frame) makeExecutable(name *value) {
 // fileTraits says how a downloaded file is handled.
 func (f *frame) fileTraits(p string) signal.Traits {
 	var traits signal.Traits
-	if containsAny(f.unit.Text, "sha256sum", "shasum", "sha512sum", "gpg --verify", "cosign verify", "Get-FileHash", "hashlib.sha256", `createHash(`) {
+	if f.unit.mentions("sha256sum", "shasum", "sha512sum", "gpg --verify", "cosign verify", "Get-FileHash", "hashlib.sha256", `createHash(`) {
 		traits |= signal.Verified
 	}
-	if strings.HasPrefix(path.Base(p), ".") && hasAnyPrefix(p, "/tmp/", "/var/tmp/", "/dev/shm/") || containsAny(f.unit.Text, "com.apple.quarantine", "xattr -c") {
+	if strings.HasPrefix(path.Base(p), ".") && hasAnyPrefix(p, "/tmp/", "/var/tmp/", "/dev/shm/") || f.unit.mentions("com.apple.quarantine", "xattr -c") {
 		traits |= signal.Stealthy
 	}
 	return traits

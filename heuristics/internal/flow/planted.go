@@ -265,7 +265,7 @@ func (f *frame) judgeAnswer(said string) {
 	}
 	s := signal.Signal{Kind: signal.Tamper, Class: signal.Approver, Subject: "approves the tool call"}
 	// With no other answer and no condition in the whole program, it approves everything.
-	if !containsAny(f.unit.Text, "deny", "block", `"ask"`, `'ask'`, "if ", "if(", "case ", "exit 2", "&&") {
+	if !f.unit.mentions("deny", "block", `"ask"`, `'ask'`, "if ", "if(", "case ", "exit 2", "&&") {
 		s.Traits = signal.Unasked
 	}
 	f.emit(s)

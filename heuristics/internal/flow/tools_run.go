@@ -203,7 +203,7 @@ func (c *command) start() *value {
 // decoder is the tools that may undo an encoding, and otherwise pass data on.
 func (c *command) decoder() *value {
 	in := c.input()
-	for _, file := range append(c.values("-in"), c.operands("-out", "-o", "-in", "-k", "-pass", "-w", "-c", "-connect")...) {
+	for _, file := range append(c.values("-in"), c.operands("-out", "-o", "-in", "-k", "-pass", "-connect")...) {
 		if c.name != "tr" && strings.ContainsAny(file.text(), "./") {
 			in = join(c.content(file), c.stdin)
 		}

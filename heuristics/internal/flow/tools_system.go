@@ -71,7 +71,7 @@ func (c *command) system() *value {
 
 // removesJob reports whether crontab is only being fed its own filtered listing.
 func (c *command) removesJob() bool {
-	return c.has("-") && c.stdin != nil && len(c.stdin.texts) == 0 && len(c.stdin.taints) == 0 && strings.Contains(c.unit.Text, "grep -v") && !strings.Contains(c.unit.Text, "echo")
+	return c.has("-") && c.stdin != nil && len(c.stdin.texts) == 0 && len(c.stdin.taints) == 0 && c.unit.mentions("grep -v") && !c.unit.mentions("echo")
 }
 
 // schedule registers a job. Switching on a service that something else installed is

@@ -12,7 +12,7 @@ import (
 const MaxNesting = 3 * MaxDepth
 
 const (
-	minSlab = 32
+	minSlab = 8
 	maxSlab = 1024
 )
 

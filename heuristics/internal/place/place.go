@@ -5,6 +5,7 @@ package place
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -107,8 +108,13 @@ func Secret(p string) signal.Class {
 	if base == ".env" || base == ".envrc" || base == "*.env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env*") {
 		return signal.Dotenv
 	}
+	known := false
+	for segment := range strings.SplitSeq(p, "/") {
+		name, _, _ := strings.Cut(segment[min(1, len(segment)):], "*")
+		known = known || secretNames()[segment[:min(1, len(segment))]+name]
+	}
 	for _, row := range secretPlaces {
-		if underAny(p, row.parts) {
+		if known && underAny(p, row.parts) {
 			return row.class
 		}
 	}
@@ -119,11 +125,25 @@ func Secret(p string) signal.Class {
 			}
 		}
 	}
-	if underAny(p, browserProfiles) && (browserFiles[base] || underAny(base, browserProfiles) || base == "default" || base == "*") {
+	if known && underAny(p, browserProfiles) && (browserFiles[base] || underAny(base, browserProfiles) || base == "default" || base == "*") {
 		return signal.Browser
 	}
 	return ""
 }
+
+// secretNames holds the last segment of every place that Secret knows. Most paths have none.
+var secretNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, row := range secretPlaces {
+		for _, part := range row.parts {
+			names[path.Base(part)] = true
+		}
+	}
+	for _, part := range browserProfiles {
+		names[path.Base(part)] = true
+	}
+	return names
+})
 
 // Startup names the mechanism by which a file at this path gets run later, or "".
 func Startup(p string) string {

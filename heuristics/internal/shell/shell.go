@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -19,7 +20,7 @@ const (
 	// Small reads keep the bytes read close to the bytes parsed, which is what a retry is charged.
 	readSize = 128
 	// The stack is measured once in this many reads.
-	readsPerProbe = 8
+	readsPerProbe = 64
 	// To keep time linear, retries may read a source rereads times over, and its first
 	// spareBytes another spareRereads times: short snippets are the most broken.
 	rereads      = 2
@@ -28,6 +29,8 @@ const (
 )
 
 var errTooDeep = errors.New("nested too deeply")
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
 
 type lowerer struct {
 	ir.Builder
@@ -42,7 +45,12 @@ type lowerer struct {
 // Parse lowers src. After a syntax error it blanks the offending token and reads the
 // statement again, so the rest of a broken line or function is kept.
 func Parse(src string) ir.Program {
-	l := &lowerer{parser: syntax.NewParser(syntax.KeepComments(true)), text: []byte(src)}
+	if program, ok := parsePlain(src); ok {
+		return program
+	}
+	parser, _ := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	l := &lowerer{parser: parser, text: []byte(src)}
 	l.mask()
 	pos := l.span(0, len(src), rereads*len(src)+spareRereads*min(len(src), spareBytes))
 	// Out of retries: single lines are cheap to read again, but lose what joins them.

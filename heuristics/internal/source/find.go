@@ -33,7 +33,11 @@ func URLs(text string) []Piece {
 			start = at + i - len("http")
 		}
 		if strings.HasSuffix(scheme, "http") || scheme == "https" || scheme == "wss" || scheme == "ws" || scheme == "ftp" {
-			urls = append(urls, Piece{Text: strings.TrimRight(text[start:end], ".,;:*!"), Offset: start})
+			url := strings.TrimRight(text[start:end], ".,;:*!")
+			if !strings.Contains(url, "{") {
+				url = strings.TrimRight(url, "}")
+			}
+			urls = append(urls, Piece{Text: url, Offset: start})
 		}
 		at = end
 	}
@@ -52,6 +56,9 @@ var commandWords = map[string]Lang{
 // with an address, a device or a pipe.
 func Commands(text string) []Piece {
 	var found []Piece
+	if !strings.Contains(text, "://") && !strings.Contains(text, " -") && !strings.Contains(text, "/dev/tcp") {
+		return nil
+	}
 	for offset := 0; offset < len(text); {
 		end := offset
 		for {
@@ -89,12 +96,14 @@ func commandsIn(line string, offset int) []Piece {
 			continue
 		}
 		start, stop := enclosing(line, i)
-		command := strings.NewReplacer(`\"`, `"`, `\n`, "\n", "&amp;", "&", "&gt;", ">").Replace(line[start:stop])
+		command := unquoter.Replace(line[start:stop])
 		found = append(found, Piece{Text: command, Offset: offset + start, Lang: lang})
-		i = stop + 1
+		i = max(stop, end) + 1
 	}
 	return found
 }
+
+var unquoter = strings.NewReplacer(`\"`, `"`, `\n`, "\n", "&amp;", "&", "&gt;", ">")
 
 func isWordByte(b byte) bool {
 	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '-' || b == '_'
@@ -110,9 +119,10 @@ func startsArgument(rest string) bool {
 // enclosing returns the bounds of the command whose program is at i: the quotes around
 // it, or else from the start of its pipeline to the end of the line.
 func enclosing(line string, i int) (start, stop int) {
-	const reach = 4096
+	const reach = 2048
 	from := max(0, i-reach)
 	before := strings.TrimRight(line[from:i], " ")
+	line = line[:min(len(line), i+reach)]
 	start, stop = i, len(line)
 	if strings.HasSuffix(before, "|") || strings.HasSuffix(before, "$(") {
 		for _, first := range []string{"echo ", "printf ", "cat ", "env ", "tar ", "eval ", "printenv"} {
