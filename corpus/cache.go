@@ -81,6 +81,10 @@ func (c *cache) scan(ctx context.Context, src source, opts vet.Options) (found a
 		return found, false, err
 	}
 	k := keyOf(c.settings[:], snap.digest[:], opts.Skill, opts.Origin.Kind)
+	if opts.Signatures != nil { // The same files can come with other signatures, or other trust.
+		text, _ := json.Marshal(opts.Signatures) // Plain data cannot fail.
+		k = keyOf(k[:], text)
+	}
 	defer c.claim(k)()
 	found, reused = c.load(k)
 	if reused && found.OnlyFor != nil && *found.OnlyFor != opts.Name {

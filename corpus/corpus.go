@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/skillvet/skillvet/fetch"
+	"github.com/skillvet/skillvet/fetch/provenance"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -58,6 +59,8 @@ type Options struct {
 	Offline bool
 	// Fetch configures every fetch. Its callbacks may run concurrently.
 	Fetch fetch.Options
+	// Verifier checks the signatures of every entry. With nil they are checked, and no signer is trusted.
+	Verifier *provenance.Verifier
 	// All and Policy are passed to every scan.
 	All    bool
 	Policy vet.Policy
@@ -90,6 +93,9 @@ func Audit(ctx context.Context, entries iter.Seq[Entry], opts Options) iter.Seq[
 	}
 	if opts.Scan == nil {
 		opts.Scan = vet.Scan
+	}
+	if opts.Verifier == nil {
+		opts.Verifier, _ = provenance.New(provenance.Options{}) // It has no file to fail on.
 	}
 	return func(yield func(Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -232,9 +238,13 @@ func (a *audit) vet(e Entry, blank Result, fetched func()) (result Result) {
 	a.scanning.take()
 	defer a.scanning.give()
 
+	signatures, err := t.signatures(a.ctx, a.Verifier)
+	if result.Err = err; err != nil {
+		return result
+	}
 	found, reused, err := a.cache.scan(a.ctx, t.files, vet.Options{
 		Source: result.Source, Name: t.name, Origin: vet.Origin(t.origin),
-		Skill: cmp.Or(e.Skill, t.skill), All: a.All, Policy: a.Policy,
+		Skill: cmp.Or(e.Skill, t.skill), All: a.All, Policy: a.Policy, Signatures: signatures,
 	})
 	if result.Err = err; err != nil {
 		return result

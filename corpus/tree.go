@@ -1,11 +1,14 @@
 package corpus
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/fetch"
+	"github.com/skillvet/skillvet/fetch/provenance"
+	"github.com/skillvet/skillvet/vet"
 )
 
 // A source is what a scan needs of a [fetch.Source].
@@ -21,18 +24,29 @@ type tree struct {
 	name, skill string
 	origin      fetch.Origin
 	close       func()
+	// The files are the folder dir of src, whose signatures may cover them.
+	src *fetch.Source
+	dir string
+}
+
+func (t *tree) signatures(ctx context.Context, v *provenance.Verifier) (signatures []vet.Signature, err error) {
+	checked, err := v.Verify(ctx, t.src, t.dir)
+	for _, signature := range checked {
+		signatures = append(signatures, vet.Signature(signature))
+	}
+	return signatures, err
 }
 
 func whole(src *fetch.Source, err error) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &tree{files: src, name: src.Name, skill: src.Skill, origin: src.Origin, close: func() { src.Close() }}, nil
+	return &tree{files: src, name: src.Name, skill: src.Skill, origin: src.Origin, close: func() { src.Close() }, src: src, dir: "."}, nil
 }
 
 // part is one folder of a source that stays open. notices are those of the whole source.
 func part(src *fetch.Source, dir string, notices []fetch.Notice) *tree {
-	t := &tree{files: src, name: src.Name, origin: src.Origin, close: func() {}}
+	t := &tree{files: src, name: src.Name, origin: src.Origin, close: func() {}, src: src, dir: dir}
 	if dir != "." {
 		t.files, t.name = subtree{src, dir, notices}, path.Base(dir)
 		t.origin.Path = path.Join(t.origin.Path, dir)

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -68,8 +69,8 @@ func (e Entry) open(ctx context.Context, j job) (*Source, error) {
 	j = j.distrusting(e.catalog.home)
 	j.listing = e.listing
 	src, err := j.readListed(ctx, e.catalog)
-	if err == nil && isName(e.Name, "-_.") && e.Name[0] != '.' {
-		src.Name = e.Name
+	if err == nil && isName(e.Name, "-_.") {
+		src.Name, src.Origin.Entry = cmp.Or(strings.TrimLeft(e.Name, "."), src.Name), e.Name
 	}
 	return src, err
 }

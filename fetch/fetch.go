@@ -67,6 +67,8 @@ type Origin struct {
 	Path string `json:"path,omitempty"`
 	// Digest is "sha256:" and the hex digest of a file, an archive or an OCI manifest.
 	Digest string `json:"digest,omitempty"`
+	// Entry is the name of the marketplace entry that led to all this.
+	Entry string `json:"entry,omitempty"`
 }
 
 // A Notice is something about a source that its files alone do not show.

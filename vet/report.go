@@ -11,7 +11,8 @@ type Report struct {
 	Provenance    Provenance `json:"provenance"`
 	Verdict       Verdict    `json:"verdict"`
 	Confidence    Confidence `json:"confidence"`
-	// Score is that of the worst asset, and Scoring is the sum behind it.
+	// Score is that of the worst asset, or in a check that of all findings together.
+	// Scoring is the sum behind it.
 	Score   int     `json:"score"`
 	Grade   string  `json:"grade"`
 	Scoring Scoring `json:"scoring"`
@@ -34,6 +35,7 @@ type Origin struct {
 	Commit string `json:"commit,omitempty"`
 	Path   string `json:"path,omitempty"`
 	Digest string `json:"digest,omitempty"`
+	Entry  string `json:"entry,omitempty"`
 }
 
 // Coverage counts what was read.
@@ -86,6 +88,8 @@ type Finding struct {
 	Evidence string `json:"evidence"`
 	Why      string `json:"why"`
 	Fix      string `json:"fix"`
+	// Source is "global" for a finding in the user's own files, outside the project.
+	Source string `json:"source,omitempty"`
 	// Chain leads from what starts the behaviour to its effect.
 	Chain []Step `json:"chain,omitempty"`
 	// Accepted is the suppression that holds for the finding, or for its verdict.

@@ -1,15 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillvet/skillvet/cmd/internal/sandbox"
 	"github.com/skillvet/skillvet/corpus"
-	"github.com/skillvet/skillvet/fetch"
+	"github.com/skillvet/skillvet/fetch/provenance"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -17,15 +19,19 @@ import (
 type auditor struct {
 	con         *console
 	policyFlags policyFlags
+	sourceFlags sourceFlags
 	skill       string
 	all         bool
 	timeout     time.Duration
 
-	policy vet.Policy // set by prepare
+	// These are set by prepare.
+	policy   vet.Policy
+	verifier *provenance.Verifier
 }
 
 func (a *auditor) register(cmd *cobra.Command) {
 	a.policyFlags.register(cmd)
+	a.sourceFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&a.skill, "skill", "", "vet only the skill with this `NAME`")
 	flags.BoolVar(&a.all, "all", false, "also scan the files that belong to no asset")
@@ -36,7 +42,10 @@ func (a *auditor) prepare(cmd *cobra.Command) (err error) {
 	if cmd.Flags().Changed("timeout") && a.timeout <= 0 {
 		return hinted("give a time such as 30s or 5m", "--timeout must be more than zero")
 	}
-	a.policy, err = a.policyFlags.load(cmd, a.con)
+	if a.policy, err = a.policyFlags.load(cmd, a.con); err != nil {
+		return err
+	}
+	a.verifier, err = a.sourceFlags.verifier(cmd, &a.policy.Signature, filepath.Dir(cmp.Or(a.policyFlags.path, userPolicyPath())))
 	return err
 }
 
@@ -63,7 +72,8 @@ func (a *auditor) many(ctx context.Context, sources []string, workers int) iter.
 		corpus.Audit(ctx, entries, corpus.Options{
 			// Each worker has its next source fetched while it analyses.
 			Concurrency: 2 * workers,
-			Fetch:       fetch.Options{Notify: a.con.note, Limits: fetch.Limits{Time: a.timeout}},
+			Fetch:       a.fetchOptions(),
+			Verifier:    a.verifier,
 			All:         a.all,
 			Policy:      a.policy,
 			Scan:        pool.Scan,

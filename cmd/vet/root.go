@@ -12,7 +12,7 @@ import (
 const usage = `vet says whether an agent skill or plugin is safe to install, and why. (It is not go vet.)
 
 Usage:
-  vet SOURCE [flags]      vet a folder, file, archive, URL, git repository or owner/repo
+  vet SOURCE [flags]      vet a folder, file, archive, URL, owner/repo, oci://, npm:, clawhub: or PLUGIN@MARKET
   vet install SOURCE      vet, install exactly those bytes and pin them; also update, remove
   vet lock [--check]      pin what is installed; verify vet.lock and other tools' locks
   vet compare OLD NEW     what the new version can do that the old one could not
@@ -23,13 +23,14 @@ Usage:
   vet init | doctor       set a project up to be gated; check the set-up
   vet demo                see a Benign, a Suspicious and a Malicious report
   vet rules               list the rules; vet explain RULE describes one
-  vet version | completion SHELL | help COMMAND
+  vet version | refresh-root | completion SHELL | help COMMAND
 
 Flags (vet help scan has them all):
   --json, -o FILE         print JSON; write the report to a file
   --fail-on LEVEL         suspicious (the default), malicious, a severity, or never
   --skill NAME            vet one skill of a repository
   --policy FILE           trusted hosts, disabled rules and the gate
+  --key PEM               require a signature by this key; or --identity and --issuer
   -q, -v                  one line; everything
 
 Exit status: 0 passed, 1 failed the gate, 2 could not run.
@@ -73,7 +74,7 @@ func rootCommand(con *console, args []string) *cobra.Command {
 
 	root.AddCommand(scanCommand(con), corpusCommand(con), rulesCommand(con), explainCommand(con), demoCommand(con), versionCommand())
 	root.AddCommand(installCommand(con), updateCommand(con), removeCommand(con), lockCommand(con), compareCommand(con), hookCommand(con))
-	root.AddCommand(diffCommand(con), acceptCommand(con), revokeCommand(con), initCommand(con), doctorCommand(con))
+	root.AddCommand(diffCommand(con), acceptCommand(con), revokeCommand(con), initCommand(con), doctorCommand(con), refreshRootCommand(con))
 
 	commandHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {

@@ -11,7 +11,8 @@ func scanCommand(con *console) *cobra.Command {
 		Use:   "scan SOURCE",
 		Short: "Vet a skill or plugin",
 		Long: `Fetch a source, work out what it can do, and judge it. Nothing in it is run.
-SOURCE is a folder, a file, an archive, a URL, a git repository, or owner/repo on GitHub.
+SOURCE is a folder, a file, an archive, a URL, a git repository, owner/repo on GitHub,
+oci://REGISTRY/NAME:TAG, npm:NAME, clawhub:SLUG, PLUGIN@MARKETPLACE, or a site that lists skills.
 "vet SOURCE" is short for "vet scan SOURCE".`,
 		Example: `  vet scan ./my-skill
   vet scan owner/repo#v1.2.0 --skill deploy
@@ -34,6 +35,7 @@ SOURCE is a folder, a file, an archive, a URL, a git repository, or owner/repo o
 		},
 	}
 	audit.register(cmd)
+	audit.sourceFlags.registerBundle(cmd)
 	audit.policyFlags.registerGate(cmd)
 	out.register(cmd)
 	return cmd

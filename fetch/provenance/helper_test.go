@@ -152,7 +152,7 @@ func verifyAll(t *testing.T, source string, opts provenance.Options) []provenanc
 	t.Helper()
 	src := must(fetch.Open(t.Context(), source, fetch.Options{}))
 	defer src.Close()
-	return must(must(provenance.New(opts)).Verify(t.Context(), src))
+	return must(must(provenance.New(opts)).Verify(t.Context(), src, "."))
 }
 
 // expect checks that a source has one signature, with that status.

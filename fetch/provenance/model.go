@@ -12,8 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/skillvet/skillvet/fetch"
 )
 
 const (
@@ -23,6 +21,8 @@ const (
 	maxModelBytes = 32 << 20
 	maxLinkHops   = 40
 )
+
+var errTooLarge = errors.New("it is larger than the limit of 32 MiB")
 
 // A model is the predicate of an OpenSSF model signature: the files of a folder.
 type model struct {
@@ -38,17 +38,26 @@ type model struct {
 	} `json:"resources"`
 }
 
-// signedFolders finds the folders that have a signature. It does not look inside a skill,
-// so an unsigned one costs two lookups and no listing.
-func signedFolders(ctx context.Context, src *fetch.Source) (dirs []string) {
-	if _, err := src.Lstat("SKILL.md"); err == nil {
-		if _, err := src.Lstat(modelFile); err == nil {
-			return []string{"."}
-		}
-		return nil
+// signedFolders finds the folders around and in dir that have a signature. It does not look
+// inside a skill, so an unsigned one costs two lookups and no listing.
+func signedFolders(ctx context.Context, src fs.FS, dir string) (dirs []string) {
+	holds := func(dir, name string) bool {
+		_, err := fs.Lstat(src, path.Join(dir, name))
+		return err == nil
 	}
-	for queue := []string{"."}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		entries, _ := src.ReadDir(queue[0]) // The scan reports a folder that cannot be listed.
+	for outer := dir; outer != path.Dir(outer); {
+		if outer = path.Dir(outer); holds(outer, modelFile) {
+			dirs = append(dirs, outer)
+		}
+	}
+	if holds(dir, "SKILL.md") {
+		if holds(dir, modelFile) {
+			dirs = append(dirs, dir)
+		}
+		return dirs
+	}
+	for queue := []string{dir}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+		entries, _ := fs.ReadDir(src, queue[0]) // The scan reports a folder that cannot be listed.
 		has := func(name string) bool {
 			return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 		}
@@ -68,7 +77,7 @@ func signedFolders(ctx context.Context, src *fetch.Source) (dirs []string) {
 }
 
 // folder checks the signature that lies in dir.
-func (v *Verifier) folder(ctx context.Context, src *fetch.Source, dir string) Signature {
+func (v *Verifier) folder(ctx context.Context, src fs.FS, dir string) Signature {
 	result := Signature{Path: dir, Place: path.Join(dir, modelFile)}
 	switch s, err := readSigned(src, result.Place); {
 	case err != nil:
@@ -81,8 +90,8 @@ func (v *Verifier) folder(ctx context.Context, src *fetch.Source, dir string) Si
 	return result
 }
 
-func readSigned(src *fetch.Source, name string) (*signed, error) {
-	file, err := src.Open(name)
+func readSigned(src fs.FS, name string) (*signed, error) {
+	file, err := openRegular(src, name)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +101,13 @@ func readSigned(src *fetch.Source, name string) (*signed, error) {
 		return nil, err
 	}
 	if len(data) > maxModelBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxModelBytes>>20)
+		return nil, errTooLarge
 	}
 	return parseSigned(data)
 }
 
 // checkFolder checks the signer, and then the files even if the signer is unknown.
-func (v *Verifier) checkFolder(ctx context.Context, src *fetch.Source, s *signed, result *Signature) {
+func (v *Verifier) checkFolder(ctx context.Context, src fs.FS, s *signed, result *Signature) {
 	if v.checkSigner(s, nil, result); result.Status == invalid {
 		return
 	}
@@ -149,8 +158,8 @@ func (m model) files(s statement) (map[string]string, error) {
 	return want, nil
 }
 
-func (m model) compare(ctx context.Context, src *fetch.Source, want map[string]string, result *Signature) error {
-	dir, evidence := result.Path, src.Evidence()
+func (m model) compare(ctx context.Context, src fs.FS, want map[string]string, result *Signature) error {
+	dir, evidence := result.Path, evidenceOf(src)
 	err := fs.WalkDir(src, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
@@ -190,16 +199,16 @@ func (m model) ignores(name string) bool {
 }
 
 // hasDigest follows a link only if the signer allowed links, and never out of the source.
-func (m model) hasDigest(ctx context.Context, src *fetch.Source, name, want string) bool {
+func (m model) hasDigest(ctx context.Context, src fs.FS, name, want string) bool {
 	for hops := 0; m.Serialization.AllowSymlinks && hops < maxLinkHops; hops++ {
-		target, err := src.ReadLink(name)
+		target, err := fs.ReadLink(src, name)
 		// Join would drop "other/..", where the kernel follows other first.
 		if err != nil || path.IsAbs(target) || path.Clean(target) != strings.TrimPrefix(target, "./") {
 			break
 		}
 		name = path.Join(path.Dir(name), target)
 	}
-	file, err := src.Open(name)
+	file, err := openRegular(src, name)
 	if err != nil {
 		return false
 	}
@@ -209,4 +218,16 @@ func (m model) hasDigest(ctx context.Context, src *fetch.Source, name, want stri
 		_, err = io.CopyN(hash, file, 16<<20)
 	}
 	return errors.Is(err, io.EOF) && hex.EncodeToString(hash.Sum(nil)) == want
+}
+
+// openRegular refuses a link or a pipe, which some file systems would follow or wait on.
+func openRegular(src fs.FS, name string) (fs.File, error) {
+	stat, err := fs.Lstat(src, name)
+	if err != nil {
+		return nil, err
+	}
+	if !stat.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	return src.Open(name)
 }

@@ -2,7 +2,7 @@
 //
 //	verifier, err := provenance.New(provenance.Options{Keys: []string{"cosign.pub"}})
 //	if err != nil { ... }
-//	signatures, err := verifier.Verify(ctx, src)
+//	signatures, err := verifier.Verify(ctx, src, ".")
 //
 // It reads Sigstore bundles, as cosign, npm and GitHub publish them, and OpenSSF model
 // signatures (skill.oms.sig). Only [FetchRoot] uses the network. Nothing in a source can
@@ -16,7 +16,9 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sigstore/sigstore-go/pkg/root"
@@ -97,23 +99,56 @@ func New(opts Options) (*Verifier, error) {
 	return v, nil
 }
 
-// Verify checks every signature of src, and returns none if it is unsigned. A bad
+// Verify checks the signatures that concern the folder dir of src, which is "." for all of
+// it, and gives their paths from that folder. It returns none if the folder is unsigned. A bad
 // signature is a result, not an error.
-func (v *Verifier) Verify(ctx context.Context, src *fetch.Source) ([]Signature, error) {
+//
+// Signatures that are not in the tree are found only if src is a [fetch.Source].
+func (v *Verifier) Verify(ctx context.Context, src fs.FS, dir string) ([]Signature, error) {
 	signatures, err := v.detached(ctx, src)
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range signedFolders(ctx, src) {
-		signatures = append(signatures, v.folder(ctx, src, dir))
+	for _, signed := range signedFolders(ctx, src, dir) {
+		signatures = append(signatures, v.folder(ctx, src, signed))
+	}
+	if dir != "." {
+		for i := range signatures {
+			signatures[i].narrow(dir)
+		}
 	}
 	return signatures, ctx.Err()
 }
 
+// narrow keeps the status: a signature that fails for files outside dir vouches for none in it.
+func (s *Signature) narrow(dir string) {
+	var inside bool
+	if s.Path, inside = strings.CutPrefix(s.Path, dir+"/"); !inside {
+		s.Path = "."
+	}
+	s.Place = strings.TrimPrefix(s.Place, dir+"/")
+	for _, list := range []*[]string{&s.Changed, &s.Missing, &s.Added, &s.LeftOut} {
+		var kept []string
+		for _, name := range *list {
+			if inner, ok := strings.CutPrefix(name, dir+"/"); ok {
+				kept = append(kept, inner)
+			}
+		}
+		*list = kept
+	}
+}
+
+func evidenceOf(src fs.FS) fetch.Evidence {
+	if fetched, ok := src.(*fetch.Source); ok {
+		return fetched.Evidence()
+	}
+	return fetch.Evidence{}
+}
+
 // detached checks the bundles that are not in the tree. Anyone may be able to attach one,
 // and a file may hold those of other artifacts, so bad ones count only if none is good.
-func (v *Verifier) detached(ctx context.Context, src *fetch.Source) ([]Signature, error) {
-	evidence := src.Evidence()
+func (v *Verifier) detached(ctx context.Context, src fs.FS) ([]Signature, error) {
+	evidence := evidenceOf(src)
 	if v.given != nil {
 		evidence.Bundles = v.given
 	}

@@ -60,6 +60,13 @@ func TestFilesAfterSigning(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 
+	for folder, want := range map[string]string{"skills": "a [a/.git a/.github/note]", "skills/a": ". [.git .github/note]", "skills/a/scripts": ". []"} {
+		got := must(must(provenance.New(trust)).Verify(t.Context(), os.DirFS(repo), folder))
+		if len(got) != 1 || fmt.Sprint(got[0].Path, " ", got[0].LeftOut) != want {
+			t.Errorf("from %s: got %+v, want %s", folder, got, want)
+		}
+	}
+
 	write(t, dir, "SKILL.md", []byte("SKILL.mD"))
 	write(t, dir, ".github-too/new.sh", nil)
 	must(0, os.Remove(filepath.Join(dir, "scripts/run.sh")))
@@ -118,7 +125,7 @@ func TestBundleForAnArchive(t *testing.T) {
 			}
 
 			src := must(fetch.Open(t.Context(), dir, fetch.Options{}))
-			if _, err := must(provenance.New(given)).Verify(t.Context(), src); err == nil {
+			if _, err := must(provenance.New(given)).Verify(t.Context(), src, "."); err == nil {
 				t.Error("a file's bundle was accepted for a folder")
 			}
 			must(0, src.Close())

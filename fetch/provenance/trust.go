@@ -121,10 +121,18 @@ func (v *Verifier) load(opts Options) error {
 	return nil
 }
 
-func readFile(name string) ([]byte, error) {
-	data, err := os.ReadFile(name)
+// readFile has a limit, since a policy that came with a clone can name any file.
+func readFile(name string) (data []byte, err error) {
+	file, err := os.Open(name)
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, maxModelBytes+1))
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	}
+	if len(data) > maxModelBytes {
+		err = errTooLarge
 	}
 	return data, err
 }

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/fetch"
+	"github.com/skillvet/skillvet/fetch/provenance"
+	"github.com/skillvet/skillvet/vet"
+)
+
+// sourceFlags say how sources may be reached, and whose signatures count.
+type sourceFlags struct {
+	fetch  fetch.Options
+	trust  vet.Trust
+	signer vet.Signer
+	bundle string
+}
+
+func (f *sourceFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.fetch.AllowPrivate, "allow-private", false, "let a marketplace or index name private addresses and local paths")
+	flags.BoolVar(&f.fetch.PlainHTTP, "plain-http", false, "allow an OCI registry without TLS")
+	flags.StringVar(&f.fetch.ClawHubURL, "clawhub-url", "", "read clawhub: sources from `URL` (default $CLAWHUB_REGISTRY or clawhub.ai)")
+
+	flags.BoolVar(&f.trust.Require, "require-signature", false, "exit 1 unless a signer that you trust signed everything")
+	flags.StringVar(&f.signer.Identity, "identity", "", "require this keyless signer, an e-mail address or workflow `URL`; * matches any text")
+	flags.StringVar(&f.signer.Issuer, "issuer", "", "the `URL` of who must vouch for --identity")
+	flags.StringArrayVar(&f.trust.Keys, "key", nil, "require a signature by the public key in `PEM`")
+	flags.StringArrayVar(&f.trust.Certificates, "trust-cert", nil, "trust signers under the root certificate in `PEM`")
+	flags.StringVar(&f.trust.TrustedRoot, "trusted-root", "", "check keyless signatures against the Sigstore root in `FILE`")
+}
+
+// registerBundle is for the commands that take one source.
+func (f *sourceFlags) registerBundle(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.bundle, "bundle", "", "check the Sigstore bundle in `FILE`, not those published with the source")
+}
+
+func (a *auditor) fetchOptions() fetch.Options {
+	opts := a.sourceFlags.fetch
+	opts.Notify, opts.Limits.Time = a.con.note, a.timeout
+	return opts
+}
+
+// checkSignature applies that part of the gate alone.
+func (a *auditor) checkSignature(r *vet.Report) error {
+	return vet.Policy{Gate: vet.Gate{FailOn: "never"}, Signature: a.policy.Signature}.Check(r)
+}
+
+// verifier merges the flags into the trust of a policy, whose files lie in dir. Signers
+// given as flags replace the policy's, so that --identity means that signer and no other.
+func (f *sourceFlags) verifier(cmd *cobra.Command, trust *vet.Trust, dir string) (*provenance.Verifier, error) {
+	// An unset variable in a script must not switch a gate off.
+	for _, name := range []string{"identity", "issuer", "trusted-root", "bundle"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return nil, hinted("give a value, or leave the flag out", "--%s is empty", name)
+		}
+	}
+	if (f.signer.Identity == "") != (f.signer.Issuer == "") {
+		return nil, hinted("a name means nothing without who vouches for it; the report of a signed source shows both", "--identity and --issuer go together")
+	}
+	inDir := func(names ...string) (paths []string) {
+		for _, name := range names {
+			if name != "" && !filepath.IsAbs(name) {
+				name = filepath.Join(dir, name)
+			}
+			paths = append(paths, name)
+		}
+		return paths
+	}
+	trust.Keys, trust.Certificates = inDir(trust.Keys...), inDir(trust.Certificates...)
+	trust.TrustedRoot = cmp.Or(f.trust.TrustedRoot, inDir(trust.TrustedRoot)[0])
+	if refreshed := refreshedRootPath(); trust.TrustedRoot == "" && exists(refreshed) {
+		trust.TrustedRoot = refreshed
+	}
+	trust.Require = trust.Require || len(trust.Identities)+len(trust.Keys) > 0 || f.trust.Require || len(f.trust.Keys) > 0 || f.signer.Identity != ""
+	if f.signer.Identity != "" || len(f.trust.Keys)+len(f.trust.Certificates) > 0 {
+		trust.Keys, trust.Certificates, trust.Identities = f.trust.Keys, f.trust.Certificates, nil
+	}
+	if f.signer.Identity != "" {
+		trust.Identities = []vet.Signer{f.signer}
+	}
+	opts := provenance.Options{Keys: trust.Keys, Certificates: trust.Certificates, TrustedRoot: trust.TrustedRoot, Bundle: f.bundle}
+	for _, signer := range trust.Identities {
+		opts.Identities = append(opts.Identities, provenance.Identity(signer))
+	}
+	return interruptible(cmd.Context(), func() (*provenance.Verifier, error) { return provenance.New(opts) })
+}
+
+// refreshedRootPath returns "" if the user has no config folder.
+func refreshedRootPath() string {
+	policy := userPolicyPath()
+	if policy == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(policy), "trusted_root.json")
+}
+
+func refreshRootCommand(con *console) *cobra.Command {
+	var mirror, tufRoot, output string
+	cmd := &cobra.Command{
+		Use:   "refresh-root",
+		Short: "Download Sigstore's current trusted root",
+		Long: `Download Sigstore's trusted root, checked by TUF, and use it from now on in place of the
+one built in. Delete the file to go back. No other command contacts Sigstore.`,
+		Example: `  vet refresh-root
+  vet refresh-root --mirror https://tuf.corp.example --tuf-root root.json -o corp-root.json`,
+		Args: arguments(0, 0, "no arguments"),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			path := cmp.Or(output, refreshedRootPath())
+			if path == "" {
+				return hinted("name a file with -o", "there is no config folder to keep the root in")
+			}
+			var first []byte
+			if tufRoot != "" {
+				if first, err = os.ReadFile(tufRoot); err != nil {
+					return hinted("--tuf-root takes the repository's root.json", "cannot read %s: %w", tufRoot, cause(err))
+				}
+			}
+			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Minute)
+			defer cancel()
+			data, err := provenance.FetchRoot(ctx, mirror, first)
+			if err != nil {
+				return err
+			}
+			if err := saveRoot(path, data); err != nil {
+				return fmt.Errorf("cannot write %s: %w", path, cause(err))
+			}
+			con.note("wrote " + path)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&mirror, "mirror", "", "read the TUF repository at `URL` (default Sigstore's own)")
+	cmd.Flags().StringVar(&tufRoot, "tuf-root", "", "start from the root.json in `FILE`, for an instance of your own")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, for --trusted-root (default vet/trusted_root.json in your config folder)")
+	return cmd
+}
+
+// saveRoot keeps the earlier root until the new one is whole.
+func saveRoot(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, data, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
