@@ -16,18 +16,25 @@ const module = "github.com/skillvet/skillvet/"
 // mayImport lists what each part of the module may import besides itself. A package
 // belongs to the longest name here that its path begins with.
 var mayImport = map[string][]string{
-	"cmd":                 {"corpus", "fetch", "vet", "lock", "heuristics"},
-	"corpus":              {"fetch", "vet", "heuristics"},
-	"fetch":               {},
-	"lock":                {},
-	"heuristics":          {},
-	"vet":                 {"vet/internal/rule", "vet/internal/fact", "vet/internal/doc", "vet/internal/host", "heuristics"},
-	"vet/internal/rule":   {"vet/internal/fact", "vet/internal/client", "vet/internal/host", "heuristics"},
-	"vet/internal/fact":   {"vet/internal/client", "vet/internal/doc", "heuristics", "lock"},
-	"vet/internal/client": {},
-	"vet/internal/doc":    {},
-	"vet/internal/host":   {},
+	"cmd":                  {"corpus", "fetch", "vet", "vet/inventory", "lock", "heuristics"},
+	"corpus":               {"fetch", "vet", "heuristics"},
+	"fetch":                {},
+	"lock":                 {},
+	"heuristics":           {},
+	"vet":                  {"vet/internal/rule", "vet/internal/project", "vet/internal/fact", "vet/internal/doc", "vet/internal/host", "heuristics"},
+	"vet/internal/rule":    {"vet/internal/project", "vet/internal/doc", "vet/internal/fact", "vet/internal/client", "vet/internal/host", "heuristics"},
+	"vet/internal/project": {"vet/internal/fact", "vet/internal/client", "vet/internal/doc", "heuristics", "lock"},
+	"vet/internal/fact":    {"vet/internal/client", "vet/internal/doc", "heuristics", "lock"},
+	"vet/internal/client":  {},
+	"vet/internal/doc":     {},
+	"vet/internal/host":    {},
+
+	"vet/inventory": {"vet", "vet/internal/client", "vet/internal/doc", handshake, "heuristics", "lock"},
+	handshake:       {},
 }
+
+// handshake is the one package below vet that connects and starts processes.
+const handshake = "vet/inventory/internal/handshake"
 
 func partOf(pkg string) string {
 	for pkg != "." && mayImport[pkg] == nil {
@@ -51,7 +58,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		checked++
 		from := partOf(path.Dir(name))
-		isEdge := from == "cmd" || from == "corpus" || from == "fetch"
+		isEdge := from == "cmd" || from == "corpus" || from == "fetch" || from == handshake
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			if pkg, ok := strings.CutPrefix(imported, module); ok && partOf(pkg) != from && !slices.Contains(mayImport[from], partOf(pkg)) {

@@ -18,6 +18,8 @@ Usage:
   vet compare OLD NEW     what the new version can do that the old one could not
   vet hook install        gate the installs that an agent makes
   vet corpus --list FILE  vet many sources, one a line
+  vet inventory           list and vet the skills, servers and plugins on this machine
+  vet check [DIR]         lint and vet your own project's agent files
   vet diff [REF]          fail if the project's agent files got worse
   vet accept | revoke     record that a finding was reviewed; end that
   vet init | doctor       set a project up to be gated; check the set-up
@@ -73,8 +75,9 @@ func rootCommand(con *console, args []string) *cobra.Command {
 	flags.BoolVar(&con.noColor, "no-color", false, "print no colour (so does setting NO_COLOR)")
 
 	root.AddCommand(scanCommand(con), corpusCommand(con), rulesCommand(con), explainCommand(con), demoCommand(con), versionCommand())
+	root.AddCommand(inventoryCommand(con))
 	root.AddCommand(installCommand(con), updateCommand(con), removeCommand(con), lockCommand(con), compareCommand(con), hookCommand(con))
-	root.AddCommand(diffCommand(con), acceptCommand(con), revokeCommand(con), initCommand(con), doctorCommand(con), refreshRootCommand(con))
+	root.AddCommand(checkCommand(con), diffCommand(con), acceptCommand(con), revokeCommand(con), initCommand(con), doctorCommand(con), refreshRootCommand(con))
 
 	commandHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
