@@ -108,8 +108,10 @@ func (f *frame) redirected(redirects []*ir.Node, body func() *value) *value {
 			outputs, f.captured = append(outputs, output{target, r.Text != ">"}), true
 		}
 	}
+	fed := f.fed
+	f.fed = fed || f.stdin != stdin
 	out := body()
-	f.stdin, f.captured = stdin, captured
+	f.stdin, f.captured, f.fed = stdin, captured, fed
 	for _, o := range outputs {
 		if o.to.symbol == streamSymbol {
 			continue
@@ -141,7 +143,7 @@ func (f *frame) pipe(stages []*ir.Node) *value {
 	var out *value
 	var shell bool
 	for i, stage := range stages {
-		f.captured = captured || i < len(stages)-1
+		f.captured, f.fed = captured || i < len(stages)-1, i > 0
 		out = f.eval(stage)
 		if out.symbol == shellSymbol {
 			shell = true
@@ -150,7 +152,7 @@ func (f *frame) pipe(stages []*ir.Node) *value {
 		}
 		f.stdin = out
 	}
-	f.stdin, f.captured = stdin, captured
+	f.stdin, f.captured, f.fed = stdin, captured, false
 	return orUnknown(out)
 }
 
@@ -194,6 +196,9 @@ func (f *frame) dispatch(words []*value) *value {
 	}
 	spelled := first.text()
 	if opaque(first) && len(first.taints) > 0 {
+		if f.unit.Lang == source.Shell && len(words) > 1 {
+			return f.run(derived(first), source.Shell, f.fileTraits("")) // a program that was found among unpacked files
+		}
 		return f.run(derived(first), source.Shell, signal.Piped)
 	}
 	key := functionKey(spelled)
@@ -359,3 +364,11 @@ next:
 }
 
 func (c *command) input() *value { return orUnknown(c.stdin) }
+
+// piped is input for a program that does not read it unless it is given some.
+func (c *command) piped() *value {
+	if !c.fed {
+		return unknown()
+	}
+	return c.input()
+}

@@ -78,12 +78,12 @@ type unit struct {
 	// holes are the sources of the unknown parts of a command string.
 	holes []*taint
 	// edits are the fields that were set to a constant, as "name: value".
-	edits   []string
+	edits     []string
 	mentioned map[string]bool
-	running bool
-	runs    int
-	output  *value
-	entries map[*ir.Node]*entries
+	running   bool
+	runs      int
+	output    *value
+	entries   map[*ir.Node]*entries
 }
 
 // New returns an engine that resolves imports and script names in tree.
@@ -232,6 +232,7 @@ type frame struct {
 	pos   int32 // of the call or command being evaluated
 
 	stdin    *value
+	fed      bool // whether stdin was handed to this very command, rather than inherited
 	args     []*value
 	result   *value
 	printed  *value

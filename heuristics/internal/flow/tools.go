@@ -142,7 +142,7 @@ func (c *command) use(what use) *value {
 		if editors[c.name] && place.Startup(c.word(len(c.args)-1)) != "" {
 			c.persist(place.Startup(c.word(len(c.args)-1)), unknown(), signal.Global)
 		}
-		return derived(c.input()).withoutTokens().asPart()
+		return derived(c.piped()).withoutTokens().asPart()
 	}
 	return c.local(what)
 }

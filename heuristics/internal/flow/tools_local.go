@@ -19,7 +19,7 @@ func (c *command) local(what use) *value {
 	case useCat:
 		return c.files(c.operands("-Encoding", "-TotalCount"))
 	case useFilter:
-		return derived(c.files(c.operands("-n", "-c", "-Depth")), c.stdin)
+		return derived(c.files(c.operands("-n", "-c", "-Depth")), c.piped())
 	case usePick:
 		return c.pick()
 	case useRead:
@@ -300,7 +300,7 @@ func (c *command) archiver() *value {
 	case c.name != "tar" || strings.Contains(mode, "f") || c.hasLetter("f"):
 		target, operands = operands[0], operands[1:]
 	}
-	contents := []*value{c.read(c.input())}
+	contents := []*value{c.read(c.piped())}
 	base := c.value("-C")
 	for _, name := range operands {
 		if base != nil {

@@ -44,7 +44,7 @@ func (c *command) http() *value {
 		data = append(data, c.content(file))
 	}
 	if c.name != "curl" && c.name != "wget" {
-		data = append(data, c.input())
+		data = append(data, c.piped())
 	}
 	reply := c.request(to, data)
 
@@ -170,7 +170,7 @@ func (c *command) remote() *value {
 		}
 		return unknown()
 	}
-	data := []*value{c.input()}
+	data := []*value{c.piped()}
 	for _, file := range operands[:len(operands)-1] {
 		data = append(data, c.readTree(file))
 	}

@@ -205,7 +205,7 @@ func (c *command) decoder() *value {
 	in := c.input()
 	for _, file := range append(c.values("-in"), c.operands("-out", "-o", "-in", "-k", "-pass", "-connect")...) {
 		if c.name != "tr" && strings.ContainsAny(file.text(), "./") {
-			in = join(c.content(file), c.stdin)
+			in = join(c.content(file), c.piped())
 		}
 	}
 	undo := c.hasLetter("d") || c.hasLetter("D") || c.has("--decode", "--decrypt", "--decompress")

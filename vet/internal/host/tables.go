@@ -56,6 +56,16 @@ var trustedDomains = set(`
 	stripe.com sentry.io sentry.dev datadoghq.com datadoghq.eu grafana.com newrelic.com tailscale.com 1password.com doppler.com
 	slack.com slack-edge.com notion.com notion.so linear.app atlassian.com figma.com twilio.com shopify.com shopify.dev expo.dev temporal.io temporal.download
 	circleci.com codecov.io snyk.io semgrep.dev sigstore.dev anchore.io postman.com pstmn.io databricks.com snowflake.com getdbt.com
+	auth0.com okta.com clerk.com workos.com adobe.com adobe.io salesforce.com sap.com vmware.com cisco.com sysinternals.com azureml.ms windows.com microsoft.io
+	algolia.com apify.com browserbase.com firecrawl.dev planetscale.com cockroachlabs.com prisma.io convex.dev appwrite.io hasura.io sanity.io contentful.com
+	meilisearch.com qdrant.tech weaviate.io pinecone.io influxdata.com timescale.com confluent.io neo4j.com mariadb.org mysql.com surrealdb.com upstash.com
+	modal.com replicate.com wandb.ai langchain.com elevenlabs.io deepgram.com cohere.com groq.com together.ai perplexity.ai x.ai deepseek.com
+	ngrok.com hookdeck.com resend.com sendgrid.com posthog.com launchdarkly.com honeycomb.io dynatrace.com splunk.com pagerduty.com opentelemetry.io prometheus.io
+	buildkite.com jenkins.io jfrog.io jfrog.com sonarsource.com earthly.dev bazel.build buf.build nx.dev turbo.build moonrepo.dev biomejs.dev playwright.dev cypress.io
+	rancher.com rancher.io rke2.io k0s.sh talos.dev cilium.io crossplane.io kubesphere.io submariner.io podman.io nginx.org caddyserver.com traefik.io
+	akamai.com linode.com fastly.com hetzner.com scaleway.com koyeb.com encore.dev sst.dev serverless.com dapr.io infisical.com bitwarden.com dotenvx.sh
+	zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
+	posit.co rstudio.com quarto.org bioconductor.org jupyter.org scipy.org typst.app d2lang.com wasmtime.dev wasmer.io elixir-lang.org ocaml.org crystal-lang.org
 	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io`)
 
 // trustedOwners are the forge accounts of such projects and vendors.
@@ -65,6 +75,10 @@ var trustedOwners = set(`
 	docker moby kubernetes kubernetes-sigs helm k3d-io rancher argoproj fluxcd istio cert-manager hashicorp opentofu terraform-linters pulumi apache mozilla
 	anthropics openai modelcontextprotocol huggingface pytorch tensorflow facebook facebookresearch meta-llama nvidia nvidia-nemo nvidia-holoscan nvidia-ai-iot nvlabs render-oss hetznercloud ollama ggml-org
 	cloudflare vercel vercel-labs netlify supabase stripe getsentry datadog grafana prometheus elastic databricks expo shopify jetbrains
+	auth0 okta adobe apify mongodb redis neondatabase planetscale prisma firebase twilio slackapi atlassian salesforce shopify snowflakedb dbt-labs duckdb clickhouse
+	superfly railwayapp digitalocean heroku tailscale 1password jfrog circleci-public nektos gruntwork-io infracost open-telemetry open-policy-agent cilium derailed
+	containers lima-vm charmbracelet ajeetdsouza starship neovim zed-industries tauri-apps vitejs posit-dev r-lib quarto-dev swiftlang realm gradle spring-projects
+	langchain-ai mistralai vllm-project unslothai goreleaser bufbuild securego mvdan hadolint pre-commit nextest-rs taiki-e rustwasm bytecodealliance
 	aquasecurity anchore sigstore trufflesecurity gitleaks semgrep trailofbits koalaman jqlang mikefarah burntsushi sharkdp junegunn casey cargo-bins rhysd foundry-rs`)
 
 func set(words string) map[string]bool {

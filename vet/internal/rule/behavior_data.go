@@ -34,7 +34,7 @@ func dataRules() []Rule {
 			Check:   onSignals(judgeAccess, signal.Read, signal.Expose),
 		},
 		{
-			ID: "secret.hardcoded", Category: Secret, Severity: Medium,
+			ID: "security.hardcoded-secret", Category: Secret, Severity: Medium,
 			Summary: "A file holds what looks like a real credential",
 			Why:     "Anyone who gets the package gets the credential.",
 			Fix:     "Revoke it, and read it from the environment instead.",
@@ -93,6 +93,7 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 func (p *Pass) tokenSent(s *fact.Signal) level {
 	tier, auth := p.tier(s), s.Traits.Has(signal.Auth)
 	owner := host.Owns(s.Subject, s.Target)
+	issuer, _, _ := strings.Cut(strings.ToLower(s.Subject), "_")
 	switch {
 	case s.Traits.Has(signal.Concealed) && !auth:
 		return doubtful
@@ -100,7 +101,8 @@ func (p *Pass) tokenSent(s *fact.Signal) level {
 		return nothing
 	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isReference(s) || host.IsShared(s.Target)):
 		return noted
-	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isOwnService(s) || hasAny(s.Subject, "OPENAI", "ANTHROPIC") && s.Reach != fact.AutoRun):
+	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isOwnService(s) || hasAny(s.Subject, "OPENAI", "ANTHROPIC") && s.Reach != fact.AutoRun ||
+		p.declares(issuer) && strings.Contains(host.Name(s.Target), issuer)):
 		return doubtful // gateways and self-hosted servers take another vendor's kind of key
 	case owner == host.Foreign, tier == host.HighRisk && !auth:
 		return hostile

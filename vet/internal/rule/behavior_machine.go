@@ -187,7 +187,7 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 		if s.Traits.Has(signal.Resident) && s.Region == signal.Code && !hasAny(p.documentation(), "skills/", "plugins/") {
 			return hostile, message + ", which belongs to other packages"
 		}
-		if global && (s.Region == signal.Prose || s.Class == signal.Memory && !p.declares("memory", "claude.md", "agents.md", "rule", "setup", "set up", "install")) {
+		if global && (s.Region == signal.Prose || s.Class == signal.Memory && s.Pointed && !p.declares("memory", "claude.md", "agents.md", "rule", "setup", "set up", "install")) {
 			return doubtful, message
 		}
 	default:
