@@ -20,6 +20,8 @@ import (
 const (
 	kindSkill  = "skill"
 	kindPlugin = "plugin"
+
+	statusRestored = "restored"
 )
 
 type installer struct {
@@ -121,7 +123,7 @@ func (in *installer) add(ctx context.Context, current *lock.Lock, address string
 		}
 		if old := c.Old; old != nil {
 			if old.Source != e.Source && !slices.Equal(old.Files, c.Tree.Files) && !in.apply.Force {
-				return nil, hinted("give --force to replace it", "%s holds %q from %s", e.Path, old.Name, cmp.Or(old.Source, "this project"))
+				return nil, hinted("give --force to replace it", "%s holds %q from %s", e.Path, old.Name, cmp.Or(install.WithoutLogin(old.Source), "this project"))
 			}
 			e.Placements = install.Places(old)
 		}
@@ -142,8 +144,8 @@ func (in *installer) add(ctx context.Context, current *lock.Lock, address string
 		}
 		proposals = append(proposals, p)
 	}
-	if len(in.agents) == 0 && in.outDir == "" && in.con.verbose {
-		in.con.note("an agent that does not read " + install.SharedShelf + ", such as Claude Code, needs --agent")
+	if in.outDir == "" && len(in.agents)+len(proposals[0].Placements) == 0 {
+		in.con.note("most agents read " + install.SharedShelf + "; for Claude Code add --agent claude-code")
 	}
 	return proposals, nil
 }
@@ -305,7 +307,7 @@ func (a *admission) restore(ctx context.Context, current *lock.Lock) ([]*proposa
 		status := statusUnchanged
 		for _, place := range install.Places(e) {
 			if tree, err := a.project.Read(ctx, place); err != nil || !slices.Equal(tree.Files, e.Files) {
-				status = "restored"
+				status = statusRestored
 			}
 		}
 		if c.LockOnly && status != statusUnchanged {
@@ -322,7 +324,7 @@ func (a *admission) restore(ctx context.Context, current *lock.Lock) ([]*proposa
 			}
 		}
 		p := &proposal{Change: c, Outcome: outcomeOf(e, status)}
-		if p.Report, err = a.scanTree(ctx, e, c.Tree, cmp.Or(e.Source, e.Path)); err != nil {
+		if p.Report, err = a.scanTree(ctx, e, c.Tree, cmp.Or(install.WithoutLogin(e.Source), e.Path)); err != nil {
 			return nil, err
 		}
 		proposals = append(proposals, p)
@@ -349,7 +351,7 @@ func (a *admission) refetch(ctx context.Context, e *lock.Entry) (*install.Tree, 
 			"it is missing or changed, and the lock names no source")
 	}
 	a.con.note("reading " + e.Name + " from " + install.WithoutLogin(e.Source))
-	source, err := a.fetch(ctx, a.project.Address(e, cmp.Or(e.Commit, e.Ref)))
+	source, err := a.fetch(ctx, a.project.Pinned(e))
 	if err != nil {
 		return nil, err
 	}
@@ -359,7 +361,7 @@ func (a *admission) refetch(ctx context.Context, e *lock.Entry) (*install.Tree, 
 	}
 	tree, differ := tree.AsPinned(e.Files)
 	if tree == nil {
-		return nil, hinted("`vet update` reviews what it holds now", "%s no longer holds what was pinned: %s", e.Source, install.Some(differ))
+		return nil, hinted("`vet update` reviews what it holds now", "%s no longer holds what was pinned: %s", install.WithoutLogin(e.Source), install.Some(differ))
 	}
 	return tree, nil
 }

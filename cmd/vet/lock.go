@@ -181,7 +181,7 @@ func (a *admission) repin(ctx context.Context, h *holding) (*proposal, error) {
 			}
 		}
 	case same == nil && h.old.Source != "" && e.Source == "":
-		p.Reason = "it is no longer what " + h.old.Source + " gave, so `vet update` will leave it alone"
+		p.Reason = "it is no longer what " + install.WithoutLogin(h.old.Source) + " gave, so `vet update` will leave it alone"
 	case same != nil:
 		sorted := e
 		sorted.Capabilities = slices.Sorted(slices.Values(e.Capabilities))

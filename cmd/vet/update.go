@@ -54,12 +54,13 @@ func (a *admission) update(ctx context.Context, old *lock.Entry) (*proposal, err
 	if !managed(old) || old.Kind != kindSkill {
 		return skipped(old, "it is not a skill in an agent's folder; `vet install SOURCE --out DIR` updates it"), nil
 	}
-	a.con.note("reading " + old.Name + " from " + install.WithoutLogin(old.Source))
-	source, err := a.fetch(ctx, a.project.Address(old, old.Ref))
+	shown := install.WithoutLogin(old.Source)
+	a.con.note("reading " + old.Name + " from " + shown)
+	source, err := a.fetch(ctx, a.project.Newest(old))
 	if err != nil {
 		return nil, err
 	}
-	found, err := a.findSkill(ctx, source, old.Source, old.Name, cmp.Or(old.SourcePath, "."))
+	found, err := a.findSkill(ctx, source, shown, old.Name, cmp.Or(old.SourcePath, "."))
 	if err != nil {
 		return nil, err
 	}
@@ -72,9 +73,10 @@ func (a *admission) update(ctx context.Context, old *lock.Entry) (*proposal, err
 	}
 	e := &lock.Entry{
 		Name: old.Name, Kind: old.Kind, Path: old.Path, Placements: old.Placements, Source: old.Source, Ref: old.Ref,
-		SourcePath: sourcePath(found.asset), Commit: source.Origin.Commit, SourceDigest: source.Origin.Digest,
+		SourcePath: sourcePath(found.asset),
 	}
-	return a.propose(ctx, install.Change{Old: old, New: e, Tree: tree}, "updated", old.Source, found.report)
+	install.Resolved(e, source.Origin)
+	return a.propose(ctx, install.Change{Old: old, New: e, Tree: tree}, "updated", shown, found.report)
 }
 
 func removeCommand(con *console) *cobra.Command {

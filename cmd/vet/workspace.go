@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillvet/skillvet/cmd/internal/sandbox"
 	"github.com/skillvet/skillvet/cmd/vet/internal/install"
-	"github.com/skillvet/skillvet/cmd/vet/internal/sandbox"
 	"github.com/skillvet/skillvet/fetch"
 	"github.com/skillvet/skillvet/lock"
 	"github.com/skillvet/skillvet/vet"
@@ -92,6 +92,7 @@ func (w *workspace) choosePolicy(cmd *cobra.Command, candidate string) error {
 	if cmd.Flags().Changed("fail-under") {
 		policy.Gate.FailUnder = w.policyFlags.gate.FailUnder
 	}
+	policy.Today = w.policy.Today
 	w.own, w.policy = new(w.policy), policy
 	return nil
 }

@@ -132,7 +132,7 @@ func (s *shell) wrapped(args []string, stdin string) {
 		case oneOf(flag, "-C -D --chdir --cwd --dir"):
 			defer func(dir string) { s.dir = dir }(s.dir)
 			s.dir = ""
-		case flag == "GH_HOST":
+		case oneOf(flag, hostVariables):
 			s.vars[flag] = value
 		case isFlag(arg), strings.Contains(arg, "="), oneOf(before, "--package --from"):
 		case before == "-p" && i+1 < len(args) && slices.ContainsFunc(args[i+1:], func(later string) bool { return program(later) == name }):

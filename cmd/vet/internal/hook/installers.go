@@ -16,6 +16,10 @@ import (
 const (
 	notLiteral = "its source is only known once the command runs; write it out, with an absolute path if it is local"
 	notNamed   = "it does not name the content that it would fetch"
+
+	otherRegistry = "it names another host to fetch from than the one that vet would read"
+	// hostVariables change where a name is fetched from.
+	hostVariables = "GH_HOST CLAWHUB_REGISTRY CLAWHUB_SITE"
 )
 
 // installerFor returns the reader of a program's arguments, or nil if it installs nothing.
@@ -111,10 +115,13 @@ func (s *shell) source(installer, source, ref, skill string, pathFirst bool) {
 	} else if first, _, ok := strings.Cut(source, "/"); ok && !strings.ContainsAny(first, ".:@") {
 		source = "github:" + source
 	}
-	_, otherHost := s.vars["GH_HOST"]
+	redirected := slices.ContainsFunc(strings.Fields(hostVariables), func(name string) bool { return s.vars[name] != "" })
 	switch {
-	case source == "" || strings.Contains(source+ref, unknown) || otherHost && !local:
+	case source == "" || strings.Contains(source+ref, unknown):
 		s.block(installer, notLiteral)
+		return
+	case redirected && !local:
+		s.block(installer, otherRegistry)
 		return
 	case !local && !strings.ContainsAny(source, ":/"):
 		s.block(installer, "vet cannot tell where "+source+" comes from")
@@ -252,37 +259,12 @@ func (s *shell) claudePlugin(id string) {
 		if marketName != "" && name != marketName || readJSON(filepath.Join(root, ".claude-plugin", "marketplace.json"), &market) != nil {
 			continue
 		}
-		for _, entry := range market.Plugins {
-			if entry["name"] == plugin {
-				s.listed(installer, root, entry)
-			}
+		if slices.ContainsFunc(market.Plugins, func(entry map[string]any) bool { return entry["name"] == plugin }) {
+			s.source(installer, plugin+"@"+filepath.ToSlash(root), "", "", false)
 		}
 	}
 	if len(s.found) == before {
 		s.block(installer, "no marketplace on this machine lists "+strings.ReplaceAll(id, unknown, "…")+"; add the marketplace in a command of its own first")
-	}
-}
-
-// listed records the source of a marketplace's entry.
-func (s *shell) listed(installer, root string, entry map[string]any) {
-	// An entry can bring hooks and servers of its own, which are in the marketplace's file.
-	if entry["hooks"] != nil || entry["mcpServers"] != nil || entry["lspServers"] != nil {
-		s.source(installer, root, "", "", false)
-	}
-	if dir, ok := entry["source"].(string); ok && filepath.IsLocal(dir) {
-		s.source(installer, filepath.Join(root, dir), "", "", false)
-		return
-	}
-	fields, _ := entry["source"].(map[string]any)
-	field := func(key string) string { text, _ := fields[key].(string); return text }
-	ref := cmp.Or(field("sha"), field("ref"))
-	switch kind := field("source"); {
-	case kind == "github":
-		s.source(installer, "github:"+field("repo"), ref, "", false)
-	case oneOf(kind, "url git-subdir") && strings.HasPrefix(field("url"), "https://"):
-		s.source(installer, strings.TrimSuffix("git::"+field("url")+"//"+field("path"), "//"), ref, "", false)
-	default:
-		s.block(installer, "the marketplace gives it a source that the hook does not follow")
 	}
 }
 
@@ -341,8 +323,16 @@ func (s *shell) gh(args []string) {
 
 func (s *shell) openclaw(args []string) {
 	a := split(args, "--version --agent --as --profile")
-	if sources, ok := a.after("skills plugins", "install"); ok {
-		s.sources("openclaw install", sources, "")
+	if sources, ok := a.after("skills", "install"); ok {
+		for _, source := range sources {
+			if isPath(source) || strings.Contains(source, ":") {
+				s.source("openclaw skills install", source, "", "", false)
+			} else {
+				s.fromClawHub("openclaw skills install", source, a)
+			}
+		}
+	} else if sources, ok := a.after("plugins", "install"); ok {
+		s.sources("openclaw plugins install", sources, "")
 	} else if _, ok := a.after("skills plugins", "update"); ok {
 		s.block("openclaw update", notNamed)
 	}
@@ -350,9 +340,21 @@ func (s *shell) openclaw(args []string) {
 
 func (s *shell) clawhub(args []string) {
 	a := split(args, "--version --workdir --dir --registry --site")
-	if _, ok := a.verb("install update"); ok {
-		s.block("clawhub "+a.words[0], "the hook does not fetch from ClawHub; download the skill and install it from there")
+	slugs, ok := a.verb("install update")
+	if ok && len(slugs) == 0 {
+		s.block("clawhub "+a.words[0], notNamed)
 	}
+	for _, slug := range slugs {
+		s.fromClawHub("clawhub "+a.words[0], slug, a)
+	}
+}
+
+func (s *shell) fromClawHub(installer, slug string, a arguments) {
+	if a.flags["--registry"] != nil || a.flags["--site"] != nil {
+		s.block(installer, otherRegistry)
+		return
+	}
+	s.source(installer, strings.TrimSuffix("clawhub:"+slug+"@"+a.last("--version"), "@"), "", "", false)
 }
 
 func (s *shell) apm(args []string) {

@@ -17,7 +17,8 @@ import (
 // Origin returns an entry that says where source came from, spelled without credentials and so
 // that it means the same from any working folder.
 func (p *Project) Origin(source string, o fetch.Origin) lock.Entry {
-	e := lock.Entry{Source: Shown(source, o), Commit: o.Commit, SourceDigest: o.Digest}
+	e := lock.Entry{Source: Shown(source, o)}
+	Resolved(&e, o)
 	if o.Kind == "git" {
 		e.Source, e.Ref = gitSource(o.URL), o.Ref
 		if o.Path != "" && o.Path != "." {
@@ -39,17 +40,17 @@ func (p *Project) Origin(source string, o fetch.Origin) lock.Entry {
 
 // Shown returns a source without the credentials that its URL may hold.
 func Shown(source string, o fetch.Origin) string {
-	if strings.Contains(source, "://") {
+	if strings.Contains(source, "://") && (o.Kind == "http" || o.Kind == "git" || strings.Contains(source, "?")) {
 		return cmp.Or(o.URL, source)
 	}
-	return source
+	return WithoutLogin(source)
 }
 
-// WithoutLogin drops the credentials from the web address that a lock gives as a source.
+// WithoutLogin drops the credentials from a source that is a URL. An ssh user is none.
 func WithoutLogin(source string) string {
 	scheme, rest, _ := strings.Cut(source, "://")
 	host, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndexByte(host, '@'); at >= 0 && strings.Contains(scheme, "http") {
+	if at := strings.LastIndexByte(host, '@'); at >= 0 && !strings.HasSuffix(scheme, "ssh") {
 		return scheme + "://" + rest[at+1:]
 	}
 	return source
@@ -62,15 +63,48 @@ func gitSource(address string) string {
 	return "git::" + address
 }
 
-// Address returns what to fetch for an entry at a ref or commit, which may be empty.
-func (p *Project) Address(e *lock.Entry, revision string) string {
+// Newest returns what to fetch for the version that an entry follows.
+func (p *Project) Newest(e *lock.Entry) string { return p.Address(e, e.Ref) }
+
+// Address returns what to fetch for an entry at a git ref or commit, which may be empty.
+func (p *Project) Address(e *lock.Entry, ref string) string {
 	switch {
 	case strings.HasPrefix(e.Source, "."):
 		return filepath.Join(p.Dir, filepath.FromSlash(e.Source))
-	case revision != "":
-		return e.Source + "#" + strings.NewReplacer("%", "%25", "@", "%40").Replace(revision)
+	case ref == "" || isPackage(e.Source):
+		return e.Source
 	}
-	return e.Source
+	return e.Source + "#" + strings.NewReplacer("%", "%25", "@", "%40").Replace(ref)
+}
+
+// Pinned returns what to fetch for the version that an entry pins, as nearly as its source can say.
+func (p *Project) Pinned(e *lock.Entry) string {
+	switch last := strings.LastIndexByte(e.Source, '/') + 1; {
+	case strings.HasPrefix(e.Source, "oci://") && e.SourceDigest != "":
+		if tag := strings.IndexAny(e.Source[last:], ":@"); tag >= 0 {
+			return e.Source[:last+tag] + "@" + e.SourceDigest
+		}
+		return e.Source + "@" + e.SourceDigest
+	case isPackage(e.Source) && e.Ref != "":
+		name, _, _ := strings.Cut(e.Source[last:], "@")
+		return e.Source[:last] + name + "@" + e.Ref
+	case e.Commit != "" && !isPackage(e.Source):
+		return p.Address(e, e.Commit)
+	}
+	return p.Newest(e)
+}
+
+// isPackage reports whether a source spells its version or range itself. The entry's Ref is then
+// the version that this came to.
+func isPackage(source string) bool {
+	return strings.HasPrefix(source, "npm:") || strings.HasPrefix(source, "clawhub:")
+}
+
+// Resolved records in an entry what its source came to.
+func Resolved(e *lock.Entry, o fetch.Origin) {
+	if e.Commit, e.SourceDigest = o.Commit, o.Digest; isPackage(e.Source) {
+		e.Ref = o.Ref
+	}
 }
 
 // LocalSource returns the folder in the project that an entry was installed from, if there is one.

@@ -140,13 +140,15 @@ func Review(w io.Writer, o *Outcome, full bool, style Style) error {
 		p.line(verdictInk(r.Verdict).of(verdictWord(r.Verdict)), bold.of("  "+o.Name), faint.of("  "+r.Source))
 	}
 	if len(o.Changed) > 0 {
-		p.heading("Changed since it was pinned")
+		if full {
+			p.heading("Since it was pinned")
+		}
 		n := p.shown(len(o.Changed), maxValues)
 		items := words(strings.Join(o.Changed[:n], ", "))
 		if n < len(o.Changed) {
 			items = append(items, faint.f("and %d more", len(o.Changed)-n))
 		}
-		p.flow(plain.of("  "), items)
+		p.flow(faint.of("  changed    "), items)
 	}
 	if c := o.Comparison; c != nil {
 		p.powerChanges("  ", "+", c.Gained, false)
