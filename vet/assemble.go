@@ -98,7 +98,7 @@ func (b *assembler) addFindings(a *fact.Asset, r rule.Rule, findings []rule.Find
 		return
 	}
 	seen := map[identity]bool{}
-	disabled := slices.Contains(b.policy.DisabledRules, r.ID)
+	disabled := slices.ContainsFunc(b.policy.DisabledRules, func(name string) bool { return sameRule(name, r.ID) })
 	for _, f := range findings {
 		key := identity{f.Path, f.Message, f.Evidence, f.Line, f.Severity, f.Verdict}
 		if seen[key] {

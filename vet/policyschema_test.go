@@ -109,7 +109,7 @@ func (g schemaGenerator) scalar(kind reflect.Kind, format string) schemaObject {
 	case format == "rule":
 		var ids []string
 		for _, r := range Rules() {
-			ids = append(ids, r.ID)
+			ids = append(append(ids, r.ID), r.Aliases...)
 		}
 		g.defs["rule"] = schemaObject{"enum": ids}
 		return schemaObject{"$ref": "#/$defs/rule"}

@@ -16,6 +16,8 @@ type Report struct {
 	Score   int     `json:"score"`
 	Grade   string  `json:"grade"`
 	Scoring Scoring `json:"scoring"`
+	// Project is set in the report of a check.
+	Project bool `json:"project,omitempty"`
 	// Complete is false when content that could run was not read.
 	Complete bool `json:"complete"`
 	// Digest identifies the files that were read, however they were packed.

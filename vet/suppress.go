@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skillvet/skillvet/vet/internal/rule"
 )
 
 // A Suppression is one entry in a policy's append-only record of what has been accepted.
@@ -156,4 +158,4 @@ func excuse(f *Finding, standing []Suppression, today string, digests []string) 
 	return false
 }
 
-func sameRule(name, id string) bool { return name == id }
+func sameRule(name, id string) bool { return name == id || rule.Canonical(name) == id }

@@ -59,7 +59,7 @@ func Scan(ctx context.Context, fsys fs.FS, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, explain(err, opts)
 	}
-	return newReport(pkg, rule.Catalogue(), opts), nil
+	return newReport(pkg, rule.Security(), opts), nil
 }
 
 // Incomplete returns the report of a scan that did not finish, for a caller that runs

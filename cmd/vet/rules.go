@@ -86,6 +86,15 @@ With a source, show the finding with that id, or every finding of that rule, in 
 
 func explain(cmd *cobra.Command, audit *auditor, id string, source []string) (explanation, error) {
 	e := explanation{SchemaVersion: vet.SchemaVersion}
+	isLint := false
+	for _, rule := range vet.Rules() {
+		if rule.ID == id || slices.Contains(rule.Aliases, id) {
+			id, isLint = rule.ID, rule.CheckOnly
+		}
+	}
+	matching := func(report *vet.Report) []vet.Finding {
+		return slices.DeleteFunc(slices.Concat(report.Findings, report.Suppressed), func(f vet.Finding) bool { return f.ID != id && f.Rule != id })
+	}
 	if len(source) > 0 {
 		if err := audit.prepare(cmd); err != nil {
 			return e, err
@@ -94,13 +103,20 @@ func explain(cmd *cobra.Command, audit *auditor, id string, source []string) (ex
 		if err != nil {
 			return e, err
 		}
-		e.Findings = slices.DeleteFunc(slices.Concat(report.Findings, report.Suppressed), func(f vet.Finding) bool {
-			return f.ID != id && f.Rule != id
-		})
-		if len(e.Findings) == 0 {
-			return e, hinted("`vet SOURCE --verbose` shows every finding with its id", "%s has no finding %q", report.Source, id)
+		e.Findings, source = matching(report), []string{report.Source}
+	}
+	// A lint's finding comes from a check, of this project if no other is named.
+	if len(e.Findings) == 0 && (len(source) > 0 || strings.Trim(id, "0123456789abcdef") == "") {
+		if report, err := checkPath(cmd, audit.con, audit.policyFlags, append(source, ".")[0]); err == nil {
+			e.Findings = matching(report)
+		} else if isLint {
+			return e, err
 		}
+	}
+	if len(e.Findings) > 0 {
 		id = e.Findings[0].Rule
+	} else if len(source) > 0 {
+		return e, hinted("`vet SOURCE --verbose` shows every finding with its id", "%s has no finding %q", source[0], id)
 	}
 
 	for _, rule := range vet.Rules() {

@@ -34,6 +34,8 @@ const (
 	LSP          Kind = "lsp"
 	Config       Kind = "config"
 	Marketplace  Kind = "marketplace"
+	// Project answers for what lies in no other asset of a project that is checked.
+	Project Kind = "project"
 )
 
 // An Asset is the unit with a verdict. Each fact is listed in one asset only: the
@@ -105,7 +107,9 @@ func (a *Asset) Outermost() *Asset {
 	return a
 }
 
-func (a *Asset) isFolder() bool { return a.Kind == Plugin || a.Kind == Skill || a.Kind == Whole }
+func (a *Asset) isFolder() bool {
+	return a.Kind == Plugin || a.Kind == Skill || a.Kind == Whole || a.Kind == Project
+}
 
 // Rel returns path as seen from the asset, so that it does not depend on where the
 // asset lies.

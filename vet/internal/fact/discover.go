@@ -28,7 +28,7 @@ func discover(t *tree, opts Options) *discovery {
 		tree: t, opts: opts,
 		skills: map[string]*Asset{}, plugins: map[string]*Asset{}, entries: map[*Asset][]entry{},
 	}
-	files := slices.DeleteFunc(slices.Clone(t.files), func(f *file) bool { return d.isExcluded(f.path) })
+	files := slices.DeleteFunc(slices.Clone(t.files), func(f *file) bool { return d.isExcluded(f.path) || !opts.scope.has(f.path) })
 	for _, f := range files {
 		d.findProjectFile(f)
 	}
@@ -49,7 +49,11 @@ func discover(t *tree, opts Options) *discovery {
 	for _, f := range files {
 		d.settle(f)
 	}
-	d.findWhole(files)
+	if opts.scope != nil {
+		d.assign(files)
+	} else {
+		d.findWhole(files)
+	}
 	d.build(files)
 	return d
 }
@@ -200,6 +204,9 @@ func (d *discovery) isTemplate(dir string) bool {
 	outer := d.top()
 	if a := d.folder(dir); a != nil {
 		outer = a.Path
+	}
+	if s := d.opts.scope; s != nil && (within(s.Dir, dir) || within(dir, s.Dir) && within(s.Dir, outer)) {
+		outer = commonFolder(s.Dir, dir)
 	}
 	rest := relative(dir, outer)
 	return isExample(rest) || strings.HasPrefix(rest, "assets")

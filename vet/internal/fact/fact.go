@@ -50,6 +50,9 @@ type Options struct {
 	Skill string
 	// Whole makes the root an asset. All does too, and adds the root's .git folder.
 	Whole, All bool
+
+	// scope is set when the tree is the user's own project.
+	scope *Scope
 }
 
 // Read gathers the facts of a tree.
@@ -61,8 +64,11 @@ func Read(ctx context.Context, fsys fs.FS, opts Options) (*Package, error) {
 	if len(t.files) == 0 && len(t.gaps) == 0 && len(t.notices) == 0 {
 		return nil, ErrEmpty
 	}
-	d := discover(t, opts)
-	if opts.Skill != "" {
+	return discover(t, opts).gather(ctx)
+}
+
+func (d *discovery) gather(ctx context.Context) (*Package, error) {
+	if opts := d.opts; opts.Skill != "" {
 		if err := d.keepSkill(opts.Skill); err != nil {
 			return nil, err
 		}

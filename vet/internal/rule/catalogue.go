@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Catalogue returns every rule, sorted by id.
-func Catalogue() []Rule {
+// Security returns the rules of a scan, sorted by id.
+func Security() []Rule {
 	rules := slices.Concat(behaviorRules(), configRules(), integrityRules(), permissionRules(), serverRules(), signatureRules())
 	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
 	return rules

@@ -19,14 +19,15 @@ func TestCatalogueIsWellFormed(t *testing.T) {
 	categories := []rule.Category{rule.Behavior, rule.Config, rule.Integrity, rule.Secret, rule.Quality, rule.Permission, rule.External, rule.Scan}
 	seen := map[string]bool{}
 	for _, r := range rule.Catalogue() {
+		cites := r.Provenance == rule.Required || r.Provenance == rule.Recommended
 		for problem, bad := range map[string]bool{
 			"has a malformed id":           !id.MatchString(r.ID),
 			"is listed twice":              seen[r.ID],
 			"has an unknown category":      !slices.Contains(categories, r.Category),
 			"has an unknown severity":      !slices.Contains([]rule.Severity{rule.Info, rule.Low, rule.Medium, rule.High, rule.Critical}, r.Severity),
-			"has an unknown provenance":    r.Provenance != rule.Heuristic && r.Provenance != rule.Documented,
-			"is documented without a page": r.Provenance == rule.Documented && r.Source == "",
-			"lacks a text or its check":    r.Summary == "" || r.Why == "" || r.Fix == "" || r.Check == nil,
+			"has an unknown provenance":    !cites && !slices.Contains([]rule.Provenance{rule.Heuristic, rule.Consistency, rule.Safety}, r.Provenance),
+			"is documented without a page": cites && r.Source == "",
+			"lacks a text or its check":    r.Summary == "" || r.Why == "" || r.Fix == "" || r.Check == nil && r.Lint == nil,
 		} {
 			if bad {
 				t.Errorf("%s %s", r.ID, problem)
@@ -60,7 +61,9 @@ func rulesPage(rules []rule.Rule) string {
 The table gives each rule's usual severity. A finding can be lighter or heavier, by what starts the behaviour and where
 it leads, and it carries its own verdict. [The report](report.md) explains how findings add up to a score.
 
-A rule is *documented* when it follows from a page that it cites. Otherwise it is a *heuristic*.
+A *spec-required* or *vendor-recommendation* rule follows from the page that it cites. An *internal-consistency* rule
+compares a file with those around it, a *security* rule is about secrets or dangerous commands, and a *heuristic* is this
+project's judgement. A lint runs only in [vet check](check.md) and vet diff. An alias works wherever the id does.
 
 | Rule | Severity | Finds |
 |---|---|---|
@@ -71,6 +74,12 @@ A rule is *documented* when it follows from a page that it cites. Otherwise it i
 	for _, r := range rules {
 		fmt.Fprintf(&b, "\n## %s\n\n%s. %s\n\n**Fix:** %s\n\nCategory %s; severity %s; %s.\n",
 			r.ID, escape(strings.TrimSuffix(r.Summary, ".")), escape(r.Why), escape(r.Fix), r.Category, r.Severity, r.Provenance)
+		if r.CheckOnly {
+			b.WriteString("A lint.\n")
+		}
+		if len(r.Aliases) > 0 {
+			fmt.Fprintf(&b, "Aliases: `%s`.\n", strings.Join(r.Aliases, "`, `"))
+		}
 		if r.Source != "" {
 			fmt.Fprintf(&b, "Source: %s\n", r.Source)
 		}

@@ -34,6 +34,7 @@ import (
 //	link PATH TARGET
 //	notice KIND PATH DETAIL
 //	trust DOMAIN...
+//	options JSON
 //	signature valid|invalid [changed|missing|added|left-out PATH]
 //	# a comment
 type fixture struct {
@@ -42,6 +43,8 @@ type fixture struct {
 	wants   []want
 	quiet   []string
 	trusted []string
+	// options is the JSON of a lint case's project.Options.
+	options string
 	signed  []rule.Signature
 }
 
@@ -63,7 +66,7 @@ type found struct {
 }
 
 func TestFixtures(t *testing.T) {
-	rules := rule.Catalogue()
+	rules := rule.Security()
 	for _, fx := range loadFixtures(t) {
 		t.Run(fx.name, func(t *testing.T) {
 			t.Parallel()
@@ -111,7 +114,13 @@ func TestHarnessReportsMissingAndUnexpectedFindings(t *testing.T) {
 }
 
 func (fx fixture) scan(t *testing.T, rules []rule.Rule) (findings []found) {
-	pkg, err := fact.Read(t.Context(), fx.tree, fact.Options{})
+	var pkg *fact.Package
+	var err error
+	if fx.isLint() {
+		pkg, rules, err = fx.check(t)
+	} else {
+		pkg, err = fact.Read(t.Context(), fx.tree, fact.Options{})
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +150,7 @@ func (fx fixture) compare(findings []found) (problems []string) {
 		}
 	}
 	for _, f := range findings {
-		if f.Severity != rule.Info || slices.Contains(named, f.rule) {
+		if f.Severity != rule.Info || slices.Contains(named, f.rule) || fx.isLint() && !isScanRule(f.rule) {
 			problems = append(problems, fmt.Sprintf("unexpected: %s %s:%d %s %s %s %q", f.rule, f.Path, f.Line, f.Severity, f.Verdict, f.Reach, f.Message))
 		}
 	}
@@ -204,6 +213,8 @@ func (fx *fixture) readDirectives(text string) error {
 			fx.wants = append(fx.wants, want{words[1], words[2], strings.TrimSuffix(quoted, `"`), words[3:]})
 		case words[0] == "quiet":
 			fx.quiet = append(fx.quiet, words[1:]...)
+		case words[0] == "options":
+			fx.options = strings.TrimPrefix(line, "options")
 		case words[0] == "trust":
 			fx.trusted = append(fx.trusted, words[1:]...)
 		case words[0] == "signature" && len(words) >= 2:

@@ -1,6 +1,6 @@
 // Package rule is the catalogue of judgements.
 //
-//	for _, r := range rule.Catalogue() {
+//	for _, r := range rule.Security() {
 //		findings := r.Run(&rule.Pass{Asset: asset})
 //	}
 //
@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillvet/skillvet/heuristics/signal"
 	"github.com/skillvet/skillvet/vet/internal/fact"
+	"github.com/skillvet/skillvet/vet/internal/project"
 )
 
 // A Rule is one judgement.
@@ -28,9 +29,15 @@ type Rule struct {
 	Summary    string
 	Why        string
 	Fix        string
-	// Source cites the page that a Documented rule rests on.
+	// Source cites the page that a Required or Recommended rule rests on.
 	Source string
-	Check  func(*Pass) []Finding
+	// Aliases are other ids that mean this rule.
+	Aliases []string
+	// CheckOnly is set for a rule that a scan does not have.
+	CheckOnly bool
+	Check     func(*Pass) []Finding
+	// Lint looks at the whole of the user's own project. A scan never calls it.
+	Lint func(*project.Project) []Finding
 }
 
 // A Pass is what a check may look at. There is one for each asset.
@@ -134,8 +141,13 @@ type Provenance string
 
 // The provenances.
 const (
-	// Documented rules follow from the page that their Source cites.
-	Documented Provenance = "documented"
+	// Required rules enforce, and Recommended ones repeat, the page that their Source cites.
+	Required    Provenance = "spec-required"
+	Recommended Provenance = "vendor-recommendation"
+	// Consistency rules compare a file with the files around it.
+	Consistency Provenance = "internal-consistency"
+	// Safety rules are about secrets and dangerous commands.
+	Safety Provenance = "security"
 	// Heuristic rules are a judgement of this project.
 	Heuristic Provenance = "heuristic"
 )

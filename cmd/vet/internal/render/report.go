@@ -44,7 +44,7 @@ func (p *page) verdict(r *vet.Report) {
 		read += ", in " + count(len(r.Assets), "asset")
 	}
 	field("read", read)
-	if r.Coverage.Outside > 0 {
+	if r.Coverage.Outside > 0 && !r.Project {
 		field("not read", count(r.Coverage.Outside, "file")+" outside every asset (--all scans everything)")
 	}
 	if p.Verbose {
@@ -105,7 +105,7 @@ func (p *page) score(r *vet.Report) {
 	if len(r.Scoring.Penalties) == 0 && r.Score == 100 && !p.Verbose {
 		return
 	}
-	if len(r.Assets) > 1 {
+	if len(r.Assets) > 1 && !r.Project {
 		p.heading("Score", faint.of("  that of the worst asset"))
 	} else {
 		p.heading("Score")
