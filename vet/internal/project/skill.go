@@ -147,7 +147,7 @@ func (r *reader) skill(f fact.File, roots map[string]skillRoot) {
 		if dir = path.Dir(dir); roots[dir].client != nil {
 			root, s.Root = roots[dir], dir
 		}
-		nested = nested || s.Root == "" && r.tree.skills[dir]
+		nested = nested || s.Root == "" && dir != "." && r.known[path.Join(dir, "SKILL.md")].Path != ""
 	}
 	if named := r.target.skill && s.Dir == r.target.dir; !named && (nested || s.Root == "" && r.IsTemplate(path.Dir(s.Dir))) {
 		return

@@ -15,7 +15,7 @@ import (
 var update = flag.Bool("update", false, "rewrite docs/rules.md from the catalogue")
 
 func TestCatalogueIsWellFormed(t *testing.T) {
-	id := regexp.MustCompile(`^[a-z]+(\.[a-z0-9]+(-[a-z0-9]+)*){1,2}$`)
+	id := regexp.MustCompile(`^[a-z]+(-[a-z]+)?(\.[a-z0-9]+(-[a-z0-9]+)*){1,2}$`)
 	categories := []rule.Category{rule.Behavior, rule.Config, rule.Integrity, rule.Secret, rule.Quality, rule.Permission, rule.External, rule.Scan}
 	seen := map[string]bool{}
 	for _, r := range rule.Catalogue() {
