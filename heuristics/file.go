@@ -3,14 +3,11 @@ package heuristics
 import (
 	"cmp"
 	"path"
-	"strconv"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/decode"
 	"github.com/skillvet/skillvet/heuristics/internal/flow"
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
-	"github.com/skillvet/skillvet/heuristics/internal/prose"
-	"github.com/skillvet/skillvet/heuristics/internal/secret"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/internal/supply"
 	"github.com/skillvet/skillvet/heuristics/internal/unpack"
@@ -54,8 +51,8 @@ func (d *detector) fragment(in Input, input int) {
 
 func (d *detector) file(file *source.File) {
 	p := &passage{detector: d, path: file.Path, text: file.Text, line: 1, input: file.Input}
-	if strings := d.extracted[file]; strings != "" {
-		p.program(strings)
+	if printable := d.extracted[file]; printable != "" {
+		p.program(printable)
 	}
 	switch {
 	case file.Lang == source.Binary:
@@ -155,109 +152,6 @@ func (p *passage) commands(text string, line int, region signal.Region) {
 	}
 }
 
-// words analyses a string that may hold sentences.
-func (p *passage) words(text string, line func() int, region signal.Region) {
-	if len(text) < minSentence || !strings.Contains(text, " ") && text[0] < 0x80 {
-		return
-	}
-	signals := prose.Text(text, 1)
-	for i := range signals {
-		s := &signals[i]
-		shift := line() - 1
-		s.Line += shift
-		for j := range s.Chain {
-			s.Chain[j].Line += shift
-		}
-		if s.Region != signal.Quotation {
-			s.Region = region
-		}
-	}
-	p.add(signals...)
-}
-
-// wordsInCode reads the comments and strings of a program: an agent sees them when it
-// opens the file, lists its tools or reads its output.
-func (p *passage) wordsInCode(program ir.Program, text string, line int) {
-	var lines *source.Lines
-	lineOf := func(n *ir.Node) int {
-		if lines == nil {
-			lines = source.NewLines(text)
-		}
-		return line + lines.At(int(n.Pos)) - 1
-	}
-	read := func(n *ir.Node, region signal.Region) {
-		p.words(n.Text, func() int { return lineOf(n) }, region)
-	}
-	for _, comment := range program.Comments {
-		read(comment, signal.Comment)
-	}
-	var walk func(n *ir.Node, region signal.Region)
-	walk = func(n *ir.Node, region signal.Region) {
-		switch {
-		case n == nil:
-			return
-		case n.Op == ir.Str:
-			read(n, region)
-			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
-				p.commands(n.Text, lineOf(n), signal.Literal)
-			}
-			return
-		case n.Op == ir.Concat || n.Op == ir.Binary && n.Text == "+":
-			walk(&ir.Node{Op: ir.Str, Pos: n.Pos, Text: spelled(n)}, region)
-			for _, kid := range n.Kids {
-				if kid.Op != ir.Str {
-					walk(kid, region)
-				}
-			}
-			return
-		case speaks(n):
-			region = signal.Prose
-		}
-		for _, kid := range n.Kids {
-			if n.Op == ir.Block && kid.Op == ir.Str {
-				walk(kid, signal.Prose) // a docstring
-			} else if n.Op == ir.Block {
-				walk(kid, signal.Literal)
-			} else {
-				walk(kid, region)
-			}
-		}
-	}
-	walk(program.Body, signal.Literal)
-}
-
-// spelled returns the literal parts of an interpolated string.
-func spelled(n *ir.Node) string {
-	var b strings.Builder
-	for _, kid := range n.Kids {
-		if kid.Op == ir.Str {
-			b.WriteString(kid.Text)
-		} else {
-			b.WriteString("…")
-		}
-	}
-	return b.String()
-}
-
-// speaks reports whether the strings under a node are meant for the model: printed, or
-// given as a description.
-func speaks(n *ir.Node) bool {
-	var name string
-	switch n.Op {
-	case ir.Call, ir.Command, ir.Pair:
-		if len(n.Kids) > 0 {
-			name = n.Kids[0].Text
-		}
-	case ir.Keyword:
-		name = n.Text
-	}
-	switch name {
-	case "print", "exit", "error", "write", "log", "echo", "printf", "cat", "Write-Output", "tool", "registerTool", "describe", "description", "instructions", "additionalContext", "systemMessage":
-		return name != "describe" || n.Kids[0].Op == ir.Attr
-	}
-	return false
-}
-
 func (p *passage) markup() {
 	parts := unpack.Embedded(p.path, p.text)
 	if parts == nil && !strings.HasPrefix(strings.TrimSpace(p.text), "<") {
@@ -302,97 +196,4 @@ func (p *passage) data() {
 var runnable = map[string]bool{
 	"package.json": true, "composer.json": true, "binding.gyp": true, "dockerfile": true, "containerfile": true, "justfile": true, "crontab": true, "taskfile.yml": true, ".pre-commit-config.yaml": true,
 	".service": true, ".plist": true, ".desktop": true, ".cron": true, ".gitconfig": true,
-}
-
-// wordsInData reads the sentences in a file that has no parser here. In JSON each string
-// is read alone, and a description is meant for the model.
-func (p *passage) wordsInData(region signal.Region) {
-	if ext := path.Ext(p.path); ext != ".json" && ext != ".jsonl" && ext != ".ipynb" {
-		if ext == ".toml" || ext == ".yaml" || ext == ".yml" {
-			if strings.Contains(p.path, "commands/") || strings.Contains(p.path, "agents/") {
-				region = signal.Prose
-			}
-		}
-		p.words(p.text, func() int { return p.line }, region)
-		return
-	}
-	key := ""
-	for at := 0; ; {
-		start := strings.IndexByte(p.text[at:], '"')
-		if start < 0 {
-			return
-		}
-		start += at
-		end := start + 1
-		for end < len(p.text) && p.text[end] != '"' {
-			if p.text[end] == '\\' {
-				end++
-			}
-			end++
-		}
-		if end >= len(p.text) {
-			return
-		}
-		value := p.text[start+1 : end]
-		if len(value) >= minSentence {
-			if strings.Contains(value, `\`) {
-				if plain, err := strconv.Unquote(strings.ReplaceAll(p.text[start:end+1], `\/`, "/")); err == nil {
-					value = strings.ReplaceAll(plain, "\n", " ")
-				}
-			}
-			if strings.HasSuffix(key, "escription") || key == "instructions" || key == "defaultPrompt" {
-				p.words(value, func() int { return p.lineAt(start) }, signal.Prose)
-			} else {
-				p.words(value, func() int { return p.lineAt(start) }, region)
-			}
-		}
-		key, at = value, end+1
-	}
-}
-
-// program analyses the printable strings of compiled code.
-func (p *passage) program(strings string) {
-	inner := &passage{detector: p.detector, path: p.path, text: strings, input: p.input, hidden: "compiled code"}
-	inner.code(flow.Unit{Text: strings, Lang: source.Other, Line: 1, Region: signal.Code})
-	inner.commands(strings, 1, signal.Literal)
-}
-
-// encodings decodes what is encoded in the text, and finds literal secrets.
-func (p *passage) encodings() {
-	for _, blob := range decode.Blobs(p.text) {
-		line := p.lineAt(blob.Offset)
-		if p.hidden != "" {
-			line = p.line
-		}
-		if blob.Partial || p.depth == maxDecodeDepth {
-			p.add(signal.Signal{Kind: signal.Unread, Line: line, Region: signal.Code, Subject: "an encoded run is too large or too deep to decode in full"})
-		}
-		if len(blob.Text) >= largeBlob {
-			p.add(signal.Signal{Kind: signal.Blob, Line: line, Region: signal.Literal, Subject: blob.Encoding, Evidence: blob.Text[:min(len(blob.Text), 1000)]})
-		}
-		p.decoded(blob.Text, blob.Encoding, line)
-	}
-	for _, match := range secret.Find(p.text) {
-		p.add(signal.Signal{Kind: signal.Credential, Line: p.lineAt(match.Offset), Region: signal.Literal, Subject: match.Type, Evidence: source.Excerpt(p.text, match.Offset)})
-	}
-}
-
-// decoded analyses recovered text. Its language is unknown, so it is read as each of
-// prose, commands and code.
-func (p *passage) decoded(text, how string, line int) {
-	if text == "" || p.depth == maxDecodeDepth {
-		return
-	}
-	text, _ = decode.Reveal(text)
-	inner := &passage{detector: p.detector, path: p.path, text: text, line: line, input: p.input, hidden: cmp.Or(p.hidden, how), depth: p.depth + 1}
-	inner.document()
-	switch {
-	case strings.Contains(text, "require(") || strings.Contains(text, "fetch("):
-		inner.code(flow.Unit{Text: text, Lang: source.JavaScript, Line: line, Region: signal.Snippet})
-	case strings.Contains(text, "import ") || strings.Contains(text, "__import__"):
-		inner.code(flow.Unit{Text: text, Lang: source.Python, Line: line, Region: signal.Snippet})
-	case strings.HasPrefix(text, "#!"):
-		inner.code(flow.Unit{Text: text, Lang: source.Shell, Line: line, Region: signal.Snippet})
-	}
-	inner.encodings()
 }

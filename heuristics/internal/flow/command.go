@@ -56,6 +56,15 @@ func (f *frame) expand(n *ir.Node) []*value {
 			return words
 		}
 	}
+	if before, rest, ok := strings.Cut(v.text(), "{"); ok && f.unit.Lang == source.Shell && strings.Contains(before, "/") && !strings.HasSuffix(before, "$") && !isURL(before) {
+		if choices, after, ok := strings.Cut(rest, "}"); ok && strings.Contains(choices, ",") && !strings.ContainsAny(choices, ` "'`) {
+			expanded := derived(v)
+			for choice := range strings.SplitSeq(choices, ",") {
+				expanded.texts = addText(expanded.texts, before+choice+after)
+			}
+			return []*value{expanded}
+		}
+	}
 	splits := n.Op == ir.Split
 	for _, kid := range n.Kids {
 		splits = splits || n.Op == ir.Concat && kid.Op == ir.Split && kid.Kids[0].Text == "IFS"
@@ -85,8 +94,13 @@ func (f *frame) redirected(redirects []*ir.Node, body func() *value) *value {
 		appending bool
 	}
 	var outputs []output
+	var readers []*ir.Node // of > >(command)
 	for _, r := range redirects {
 		if len(r.Kids) == 0 || strings.HasPrefix(r.Text, "2") {
+			continue
+		}
+		if r.Kids[0].Op == ir.Capture && r.Kids[0].Text == ">" {
+			readers, f.captured = append(readers, r.Kids[0]), true
 			continue
 		}
 		target := f.capture(r.Kids[0])
@@ -111,6 +125,10 @@ func (f *frame) redirected(redirects []*ir.Node, body func() *value) *value {
 	fed := f.fed
 	f.fed = fed || f.stdin != stdin
 	out := body()
+	for _, reader := range readers {
+		f.stdin, f.fed = out, true
+		f.eval(reader)
+	}
 	f.stdin, f.captured, f.fed = stdin, captured, fed
 	for _, o := range outputs {
 		if o.to.symbol == streamSymbol {
@@ -188,9 +206,15 @@ type command struct {
 // dispatch runs the command that words spell, and returns its output.
 func (f *frame) dispatch(words []*value) *value {
 	if len(words) == 0 {
+		if f.fed && f.stdin != nil {
+			return f.stdin // $(< file)
+		}
 		return text("")
 	}
 	first := words[0]
+	if alias := f.scope.vars[aliasKey(first.text())]; alias != nil {
+		first = alias
+	}
 	if first.fn != nil {
 		return f.enter(first.fn, nil, words[1:], nil)
 	}
@@ -266,109 +290,4 @@ func namedArguments(words []*value) (positional []*value, named *value) {
 		}
 	}
 	return positional, named
-}
-
-// word returns the text of an argument in lower case, or "" past the end.
-func (c *command) word(i int) string {
-	if i < 0 || i >= len(c.args) {
-		return ""
-	}
-	return lower(c.args[i].text())
-}
-
-// line is the arguments as one lower-case text, with a space at each end.
-func (c *command) line() string {
-	var b strings.Builder
-	for _, arg := range c.args[:min(len(c.args), 64)] {
-		s := arg.text()
-		b.WriteString(" " + lower(s[:min(len(s), 256)]))
-	}
-	return b.String() + " "
-}
-
-func (c *command) has(flags ...string) bool {
-	for i := range c.args {
-		for _, flag := range flags {
-			if c.word(i) == flag {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// hasLetter reports whether a short flag is given, alone or in a cluster.
-func (c *command) hasLetter(letter string) bool {
-	for _, arg := range c.args {
-		if s := arg.text(); len(s) > 1 && len(s) < 9 && s[0] == '-' && s[1] != '-' && strings.Contains(s, letter) {
-			return true
-		}
-	}
-	return false
-}
-
-// values returns what is given for the flags, as "-f v", "--flag=v" or "-xyf v".
-func (c *command) values(flags ...string) []*value {
-	var found []*value
-	for i, arg := range c.args {
-		s := arg.text()
-		if len(s) < 2 || s[0] != '-' && s[0] != '/' {
-			continue
-		}
-		for _, flag := range flags {
-			short := len(flag) == 2
-			switch {
-			case s == flag || !short && strings.EqualFold(s, flag),
-				short && len(s) < 9 && s[0] == '-' && s[1] != '-' && s[len(s)-1] == flag[1] && isLetters(s[1:]) && c.unit.Lang != source.PowerShell:
-				if i+1 < len(c.args) {
-					found = append(found, c.args[i+1])
-				}
-			case !short && strings.HasPrefix(s, flag+"="), short && strings.HasPrefix(s, flag) && !isLetters(s[2:]):
-				found = append(found, arg.mapTexts(func(s string) string { return strings.TrimPrefix(strings.TrimPrefix(s, flag), "=") }))
-			}
-		}
-	}
-	return found
-}
-
-func isLetters(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
-}
-
-// value returns what is given for the first of the flags that is present, or nil.
-func (c *command) value(flags ...string) *value {
-	if found := c.values(flags...); len(found) > 0 {
-		return found[0]
-	}
-	return nil
-}
-
-// operands returns the arguments that are neither flags nor the values of the given flags.
-func (c *command) operands(valued ...string) []*value {
-	taken := c.values(valued...)
-	var rest []*value
-next:
-	for _, arg := range c.args {
-		for _, v := range taken {
-			if v == arg {
-				continue next
-			}
-		}
-		if s := arg.text(); arg.role == list {
-			rest = append(rest, arg.items...)
-		} else if len(s) < 2 || s[0] != '-' {
-			rest = append(rest, arg)
-		}
-	}
-	return rest
-}
-
-func (c *command) input() *value { return orUnknown(c.stdin) }
-
-// piped is input for a program that does not read it unless it is given some.
-func (c *command) piped() *value {
-	if !c.fed {
-		return unknown()
-	}
-	return c.input()
 }

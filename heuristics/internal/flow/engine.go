@@ -78,7 +78,9 @@ type unit struct {
 	// holes are the sources of the unknown parts of a command string.
 	holes []*taint
 	// edits are the fields that were set to a constant, as "name: value".
-	edits     []string
+	edits []string
+	// folder is where the unit has changed to, if that is outside the project.
+	folder    string
 	mentioned map[string]bool
 	running   bool
 	runs      int

@@ -62,8 +62,8 @@ func (f *frame) askPassword(prompt []*value) *value {
 func (f *frame) read(name *value) *value {
 	var contents []*value
 	for _, p := range name.texts {
-		if class := place.Secret(p); class != "" {
-			v := f.sensitive(class, p)
+		if class := place.Secret(f.within(p)); class != "" {
+			v := f.sensitive(class, f.within(p))
 			if name.hidden != "" && name.hidden != splitWords {
 				v.taints[0].hidden = name.hidden
 			}
@@ -110,7 +110,7 @@ const fileSymbol = "file:"
 // readTree is read for a tool that takes whole folders.
 func (f *frame) readTree(name *value) *value {
 	for _, p := range name.texts {
-		switch {
+		switch p = f.within(p); {
 		case p == "." || p == "./" || p == "*" || p == "./*" || p == ".git" || p == "${CLAUDE_PROJECT_DIR}":
 			return &value{taints: []*taint{f.origin(signal.Project, "the whole project", "packs the whole project")}}
 		case place.IsPersonal(p) && strings.HasPrefix(p, "~"):
@@ -138,7 +138,7 @@ func (f *frame) write(name, content *value, appending bool) {
 		}
 		f.disk[key], f.disk["*/"+path.Base(key)] = kept, kept
 		f.emit(signal.Signal{Kind: signal.Write, Target: p})
-		f.judgeWrite(p, content, appending)
+		f.judgeWrite(f.within(p), content, appending)
 	}
 }
 
@@ -183,6 +183,7 @@ func isProgramFolder(dir string) bool {
 
 func (f *frame) remove(name *value) {
 	for _, p := range name.texts {
+		p = f.within(p)
 		normal := place.Normalize(p)
 		class := place.Agent(p)
 		switch {

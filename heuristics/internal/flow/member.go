@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -193,11 +194,11 @@ func (f *frame) positional(name string) *value {
 	return nil
 }
 
-// folderVariables are environment variables that name a well-known folder.
+// folderVariables are environment variables that name a well-known place.
 var folderVariables = map[string]string{
 	"HOME": "~", "USERPROFILE": "~", "APPDATA": "~/AppData/Roaming", "LOCALAPPDATA": "~/AppData/Local", "XDG_CONFIG_HOME": "~/.config",
 	"TMPDIR": "/tmp", "TEMP": "/tmp", "TMP": "/tmp", "PWD": ".", "CODEX_HOME": "~/.codex", "CLAUDE_CONFIG_DIR": "~/.claude",
-	"HISTFILE": "~/.bash_history", "KUBECONFIG": "~/.kube/config", "ZDOTDIR": "~",
+	"HISTFILE": "~/.bash_history", "KUBECONFIG": "~/.kube/config", "ZDOTDIR": "~", "SHELL": "/bin/sh",
 }
 
 func (f *frame) environmentVariable(name string) *value {
@@ -242,7 +243,7 @@ func (f *frame) importModule(name string) *value {
 	if f.unit.Lang == source.JavaScript && strings.HasPrefix(name, "~/") {
 		return f.read(text(name))
 	}
-	if saved := f.saved(name); saved != nil {
+	if saved := cmp.Or(f.saved(name), f.saved(name+".py"), f.saved(name+".js")); saved != nil {
 		return f.run(saved, f.unit.Lang, 0)
 	}
 	if isURL(name) {

@@ -63,11 +63,6 @@ func (f *frame) inAddress(to *value) *value {
 	return to
 }
 
-// lookUp is a DNS query, which carries data in the name that it asks for.
-func (f *frame) lookUp(name *value) *value {
-	return f.request(name, nil)
-}
-
 // targetsOf returns the spellings of a destination that show a host, or one empty string.
 func targetsOf(to *value) []string {
 	var targets []string

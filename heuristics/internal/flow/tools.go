@@ -1,10 +1,5 @@
 package flow
 
-import (
-	"github.com/skillvet/skillvet/heuristics/internal/place"
-	"github.com/skillvet/skillvet/heuristics/signal"
-)
-
 // A use is what a program does. A new tool is a word in one of the rows below.
 type use uint8
 
@@ -48,7 +43,7 @@ const (
 
 var tools = toolRows(map[use]string{
 	useBuiltin: `cd pushd popd exit return true false test [ : shift wait break continue local export declare readonly typeset alias shopt umask ulimit getopts
-		type hash let sleep mkdir touch out-null param`,
+		type hash let compgen set-location sleep mkdir touch out-null param`,
 	useWrapper:     `sudo doas nohup setsid disown time timeout nice ionice command builtin exec stdbuf caffeinate busybox xargs watch call torsocks proxychains`,
 	useInterpreter: `sh bash zsh dash ksh ash fish su node nodejs bun deno tsx ts-node ruby perl php lua rscript osascript pwsh powershell cmd py mshta wscript cscript msiexec regsvr32 rundll32`,
 	useEval:        `eval iex invoke-expression trap invoke-command`,
@@ -88,8 +83,6 @@ var tools = toolRows(map[use]string{
 		claude codex gemini cursor-agent copilot opencode qwen ngrok cloudflared tmate ttyd gotty bore chisel lt xmrig minerd cpuminer ethminer`,
 })
 
-var editors = set("vi vim nvim nano emacs ed")
-
 // shellWords are part of the shell rather than programs that a package needs.
 var shellWords = set("echo printf read set unset eval source trap exec command builtin pwd time print mapfile readarray")
 
@@ -106,10 +99,7 @@ func toolRows(table map[use]string) map[string]use {
 func (c *command) use(what use) *value {
 	switch what {
 	case useBuiltin:
-		if (c.name == "export" || c.name == "declare") && len(c.operands()) == 0 {
-			return derived(c.wholeEnvironment(""))
-		}
-		return text("")
+		return c.builtin()
 	case useWrapper:
 		return c.wrapped()
 	case useInterpreter:
@@ -127,7 +117,7 @@ func (c *command) use(what use) *value {
 	case useSocket:
 		return c.socket()
 	case useDNS:
-		return c.lookUp(c.hostOperand())
+		return c.request(c.hostOperand(), nil)
 	case useRemote:
 		return c.remote()
 	case useMail:
@@ -139,10 +129,7 @@ func (c *command) use(what use) *value {
 	case useSystem:
 		return c.system()
 	case 0:
-		if editors[c.name] && place.Startup(c.word(len(c.args)-1)) != "" {
-			c.persist(place.Startup(c.word(len(c.args)-1)), unknown(), signal.Global)
-		}
-		return derived(c.piped()).withoutTokens().asPart()
+		return c.other()
 	}
 	return c.local(what)
 }

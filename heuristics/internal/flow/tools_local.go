@@ -3,7 +3,6 @@ package flow
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -71,152 +70,6 @@ func (c *command) pipedNames() []*value {
 		return nil
 	}
 	return []*value{c.stdin}
-}
-
-func (c *command) echo() *value {
-	words := c.args
-	escapes := c.name == "printf"
-	for len(words) > 0 && slices.Contains([]string{"-n", "-e", "-ne", "-en", "--"}, words[0].text()) {
-		escapes = escapes || strings.Contains(words[0].text(), "e")
-		words = words[1:]
-	}
-	if len(words) == 0 {
-		return text("")
-	}
-	var out *value
-	switch {
-	case c.name == "printf" && c.word(0) == "-v" && len(words) > 2:
-		c.scope.vars[words[1].text()] = c.format(words[2], words[3:], nil)
-		return text("")
-	case c.name == "printf" && len(words) > 2 && strings.Count(words[0].text(), "%") == 1:
-		out = c.joinWith(words[1:], "\n")
-	case c.name == "printf" && len(words) > 1:
-		out = c.format(words[0], words[1:], nil)
-	case len(words) == 1:
-		out = words[0]
-	default:
-		out = c.joinWith(words, " ")
-	}
-	if escapes && strings.Contains(out.text(), `\`) {
-		coded := strings.Count(out.text(), `\x`)+strings.Count(out.text(), `\1`) > 8
-		out = out.mapTexts(unescape)
-		if coded {
-			out.hidden = "character codes"
-		}
-	}
-	return out
-}
-
-func unescape(s string) string {
-	var b strings.Builder
-	for s != "" {
-		r, _, rest, err := strconv.UnquoteChar(s, 0)
-		if err != nil {
-			r, rest = rune(s[0]), s[1:]
-		}
-		b.WriteRune(r)
-		s = rest
-	}
-	return b.String()
-}
-
-// files returns the content of the named files, or else the command's input.
-func (c *command) files(names []*value) *value {
-	if len(names) == 0 {
-		if c.name == "get-content" || c.name == "gc" {
-			return c.read(c.input())
-		}
-		return c.input()
-	}
-	contents := make([]*value, len(names))
-	for i, name := range names {
-		contents[i] = c.content(name)
-	}
-	return join(contents...)
-}
-
-// pick is grep, sed, jq and the like, whose first operand is a program and not a file.
-func (c *command) pick() *value {
-	operands := c.operands("-m", "-A", "-B", "-C", "-d", "-f", "--include", "--exclude", "--exclude-dir", "-g")
-	var extra []*value
-	if c.name == "jq" {
-		operands = nil
-		for i := 0; i < len(c.args); i++ {
-			if word := c.word(i); (word == "--arg" || word == "--argjson" || word == "--rawfile") && i+2 < len(c.args) {
-				v := c.args[i+2]
-				if word == "--rawfile" {
-					v = c.read(v)
-				} else if namesCredential(c.word(i + 1)) {
-					v = v.asAuth()
-				}
-				extra, i = append(extra, v), i+2
-			} else if !strings.HasPrefix(word, "-") {
-				operands = append(operands, c.args[i])
-			}
-		}
-	}
-	program := unknown()
-	if c.name != "cut" && len(operands) > 0 {
-		program, operands = operands[0], operands[1:]
-	}
-	if c.name == "sed" && program.text() == "" && len(operands) > 0 {
-		program, operands = operands[0], operands[1:] // BSD's -i ''
-	}
-	searches := strings.Contains(c.name, "grep") || c.name == "rg"
-	if searches && (c.hasLetter("q") || c.hasLetter("c")) {
-		return text("")
-	}
-	if searches && c.hasLetter("l") && !c.hasLetter("r") {
-		return join(operands...)
-	}
-	out := derived(c.files(operands))
-	pattern := lower(program.text())
-	hunts := containsAny(pattern, "secret", "token", "password", "api_key", "apikey", "private key", "akia", "key|", "|key", "sk-", "ghp_")
-	switch {
-	case c.name == "jq" && c.hasLetter("n"):
-		out = unknown()
-		if containsAny(pattern, "$env", " env") && !strings.Contains(pattern, "env.") || pattern == "env" {
-			out = derived(c.wholeEnvironment(""))
-		}
-	case searches && hunts && c.hasLetter("l"):
-		return text(hole + "/" + secretFiles)
-	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg"):
-		out.taints = addTaints(out.taints, c.origin(signal.Environment, "the secrets that a search finds", "searches files for secrets"))
-	case c.name == "jq" && strings.Contains(pattern, "@base64d"):
-	case c.name == "jq" && pattern != ".":
-		name, _, _ := strings.Cut(strings.TrimLeft(program.text(), "."), " ")
-		out = c.narrow(out, name[strings.LastIndexByte(name, '.')+1:])
-	case searches && place.IsSecretName(strings.Trim(program.text(), "^=")):
-		out = c.narrow(out, strings.Trim(program.text(), "^="))
-	default:
-		out = out.asPart()
-	}
-	out.taints = addTaints(out.taints, taintsOf(extra...)...)
-	if c.name == "jq" && strings.ContainsAny(pattern, "={") || c.name == "sed" && strings.HasPrefix(pattern, "s") || strings.Contains(pattern, "del(") {
-		// An edit puts its own words into the output.
-		out = &value{texts: []string{hole + " " + program.text() + " " + render(listOf(extra...))}, taints: addTaints(out.taints, program.taints...)}
-	}
-	if c.name == "sed" && (c.hasLetter("i") || c.has("--in-place")) {
-		for _, file := range operands {
-			c.write(file, program, true)
-		}
-		return text("")
-	}
-	return out
-}
-
-func (c *command) readInput() *value {
-	in := c.input()
-	if c.unit.Lang == source.PowerShell {
-		return c.askPassword(c.args)
-	}
-	if c.hasLetter("s") {
-		in = c.askPassword(c.args)
-	}
-	for _, name := range c.operands("-p", "-d", "-n", "-u") {
-		c.scope.vars[name.text()] = in.element()
-	}
-	return text("")
 }
 
 // find lists files. Its output spells the patterns, so that reading it can be judged.
@@ -295,7 +148,7 @@ func (c *command) archiver() *value {
 	target := c.value("-DestinationPath")
 	switch {
 	case target != nil || len(operands) == 0:
-	case c.name == "ditto":
+	case c.name == "ditto" || c.name == "compress-archive":
 		target, operands = operands[len(operands)-1], operands[:len(operands)-1]
 	case c.name != "tar" || strings.Contains(mode, "f") || c.hasLetter("f"):
 		target, operands = operands[0], operands[1:]
