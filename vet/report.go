@@ -25,6 +25,8 @@ type Report struct {
 	Coverage Coverage  `json:"coverage"`
 	Assets   []Asset   `json:"assets"`
 	Findings []Finding `json:"findings"`
+	// Judge is set when a model has read the source too.
+	Judge *Judgement `json:"judge,omitempty"`
 	// Suppressed holds the findings that the policy took out of the score and verdict.
 	Suppressed []Finding `json:"suppressed"`
 }
@@ -92,6 +94,8 @@ type Finding struct {
 	Fix      string `json:"fix"`
 	// Source is "global" for a finding in the user's own files, outside the project.
 	Source string `json:"source,omitempty"`
+	// Confidence is set in a model's finding.
+	Confidence Confidence `json:"confidence,omitempty"`
 	// Chain leads from what starts the behaviour to its effect.
 	Chain []Step `json:"chain,omitempty"`
 	// Accepted is the suppression that holds for the finding, or for its verdict.

@@ -1,6 +1,11 @@
 package vet
 
-import "github.com/skillvet/skillvet/vet/internal/rule"
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillvet/skillvet/vet/internal/rule"
+)
 
 // A Rule describes one judgement in the catalogue.
 type Rule struct {
@@ -23,12 +28,13 @@ type Rule struct {
 
 // Rules returns the catalogue, sorted by id.
 func Rules() []Rule {
-	var rules []Rule
+	rules := judgeRules()
 	for _, r := range rule.Catalogue() {
 		rules = append(rules, Rule{
 			ID: r.ID, Category: string(r.Category), Severity: Severity(r.Severity), Provenance: string(r.Provenance),
 			Summary: r.Summary, Why: r.Why, Fix: r.Fix, Source: r.Source, Aliases: r.Aliases, CheckOnly: r.CheckOnly,
 		})
 	}
+	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
 	return rules
 }

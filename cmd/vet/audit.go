@@ -20,6 +20,7 @@ type auditor struct {
 	con         *console
 	policyFlags policyFlags
 	sourceFlags sourceFlags
+	judgeFlags  judgeFlags
 	skill       string
 	all         bool
 	timeout     time.Duration
@@ -76,7 +77,7 @@ func (a *auditor) many(ctx context.Context, sources []string, workers int) iter.
 			Verifier:    a.verifier,
 			All:         a.all,
 			Policy:      a.policy,
-			Scan:        pool.Scan,
+			Scan:        a.judgeFlags.after(pool.Scan),
 			Direct:      true,
 		})(yield)
 	}

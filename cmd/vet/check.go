@@ -17,6 +17,7 @@ import (
 type checker struct {
 	con    *console
 	flags  policyFlags
+	judge  judgeFlags
 	global bool
 }
 
@@ -27,7 +28,7 @@ func checkCommand(con *console) *cobra.Command {
 		Use:   "check [DIR | AGENT-FILE | SKILL.md]",
 		Short: "Check your own project's agent files",
 		Long: `Find hooks, MCP servers, skills and agents that their client will not load, instructions
-that have gone stale, and anything that a scan would report. It writes nothing and connects nowhere.
+that have gone stale, and anything that a scan would report. It changes nothing, and only --judge connects.
 An agent file is checked together with its counterpart for the other of Claude Code and Copilot.`,
 		Example: `  vet check
   vet check --global --fail-on low
@@ -59,6 +60,7 @@ An agent file is checked together with its counterpart for the other of Claude C
 		},
 	}
 	c.flags.register(cmd)
+	c.judge.attach(cmd, con)
 	c.flags.registerGate(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("policy").Usage = "judge by the policy in `FILE` (default the project's " + setup.PolicyFile + ")"
@@ -104,6 +106,9 @@ func (c *checker) check(ctx context.Context, at projectPlace, policy vet.Policy)
 	}
 	// An empty project still has the user's files.
 	if entries, err := os.ReadDir(at.root); at.root == "" || err == nil && len(entries) == 0 {
+		if c.judge.on {
+			return nil, hinted("name a project; the clients' files in your home folder are never sent", "there are no project files to judge")
+		}
 		return checkFiles(ctx, c.con, nil, opts)
 	}
 	if at.path != "." {
@@ -114,7 +119,11 @@ func (c *checker) check(ctx context.Context, at projectPlace, policy vet.Policy)
 		return nil, err
 	}
 	defer files.Close()
-	return checkFiles(ctx, c.con, files, opts)
+	report, err := checkFiles(ctx, c.con, files, opts)
+	if err != nil {
+		return nil, err
+	}
+	return c.judge.review(ctx, files, report, policy)
 }
 
 // checkPath checks a path as the command does without flags, for explain.

@@ -62,6 +62,7 @@ To resume a run with -o that was stopped, give the same command again.`,
 	flags.IntVar(&b.perHost, "per-host", 0, "fetch `N` entries at once from one host (default 4)")
 	flags.StringArrayVar(&b.out.also, "also", nil, "also write `FORMAT=FILE`; may be repeated")
 	b.register(cmd)
+	b.judgeFlags.attachToBatch(cmd, con)
 	b.policyFlags.registerGate(cmd)
 	b.out.outputFlags.register(cmd, render.CorpusFormats()...)
 	return cmd
@@ -167,6 +168,10 @@ func (b *batch) audit(ctx context.Context, source string, sheets sheets) error {
 	if !b.withoutCache {
 		opts.Cache = input.CacheDir("corpus")
 	}
+	if b.judgeFlags.on {
+		// Judged and unjudged reports must not stand in for each other. The judge has its own cache.
+		opts.Cache, opts.Journal = "", ""
+	}
 	var entries []corpus.Entry
 	if b.list == "" {
 		collection, err := corpus.List(ctx, source, opts)
@@ -192,7 +197,7 @@ func (b *batch) audit(ctx context.Context, source string, sheets sheets) error {
 	pool := b.pool(workers)
 	defer pool.Close()
 	// Each worker has its next entry read while it analyses.
-	opts.Scan, opts.Concurrency = pool.Scan, 2*workers
+	opts.Scan, opts.Concurrency = b.judgeFlags.after(pool.Scan), 2*workers
 	progress := startProgress(b.con, len(entries))
 	defer progress.stop()
 	for result := range corpus.Audit(ctx, slices.Values(entries), opts) {

@@ -35,6 +35,7 @@ oci://REGISTRY/NAME:TAG, npm:NAME, clawhub:SLUG, PLUGIN@MARKETPLACE, or a site t
 		},
 	}
 	audit.register(cmd)
+	audit.judgeFlags.attach(cmd, con)
 	audit.sourceFlags.registerBundle(cmd)
 	audit.policyFlags.registerGate(cmd)
 	out.register(cmd)

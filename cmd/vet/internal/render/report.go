@@ -44,6 +44,7 @@ func (p *page) verdict(r *vet.Report) {
 		read += ", in " + count(len(r.Assets), "asset")
 	}
 	field("read", read)
+	field("judge", judgement(r.Judge))
 	if r.Coverage.Outside > 0 && !r.Project {
 		field("not read", count(r.Coverage.Outside, "file")+" outside every asset (--all scans everything)")
 	}
