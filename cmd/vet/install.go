@@ -64,8 +64,9 @@ and vet it again. Either everything is installed or nothing is.`,
 			})
 		},
 	}
-	in.admission.register(cmd)
+	in.register(cmd)
 	in.registerForce(cmd)
+	in.sourceFlags.registerBundle(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&in.skills, "skill", nil, "install the skill with this `NAME`; repeat it, or give '*' for all")
 	flags.StringSliceVarP(&in.agents, "agent", "a", nil, "also link it into the folder of the agent with this `ID`, such as claude-code")
@@ -318,7 +319,8 @@ func (a *admission) restore(ctx context.Context, current *lock.Lock) ([]*proposa
 			status = statusUnchanged
 		}
 		var err error
-		if c.Tree == nil {
+		// The signer in a lock is a claim, and most signatures are only at the source.
+		if c.Tree == nil || a.policy.Signature.Require && e.Source != "" {
 			if c.Tree, err = a.refetch(ctx, e); err != nil {
 				return nil, fmt.Errorf("cannot restore %q: %w", e.Name, err)
 			}

@@ -35,6 +35,7 @@ type workspace struct {
 func (w *workspace) register(cmd *cobra.Command) {
 	w.policyFlags.register(cmd)
 	w.policyFlags.registerGate(cmd)
+	w.sourceFlags.register(cmd)
 	cmd.Flag("policy").Usage = "judge by the policy in `FILE` (default the project's .vet.json, or else yours)"
 	cmd.Flags().DurationVar(&w.timeout, "timeout", 0, "allow `TIME`, such as 30s, to fetch a source and again to analyse it (default 5m)")
 	w.registerGlobal(cmd)
@@ -94,7 +95,8 @@ func (w *workspace) choosePolicy(cmd *cobra.Command, candidate string) error {
 	}
 	policy.Today = w.policy.Today
 	w.own, w.policy = new(w.policy), policy
-	return nil
+	w.verifier, err = w.sourceFlags.verifier(cmd, &w.policy.Signature, w.project.Dir)
+	return err
 }
 
 // fetch opens a source once, however many entries come from it.
@@ -102,7 +104,7 @@ func (w *workspace) fetch(ctx context.Context, address string) (*fetch.Source, e
 	if source := w.sources[address]; source != nil {
 		return source, nil
 	}
-	source, err := fetch.Open(ctx, address, fetch.Options{Notify: w.con.note, Limits: fetch.Limits{Time: w.timeout}})
+	source, err := fetch.Open(ctx, address, w.fetchOptions())
 	if err == nil {
 		w.sources[address] = source
 	}
@@ -131,13 +133,21 @@ func (w *workspace) scan(ctx context.Context, fsys fs.FS, opts vet.Options) (*ve
 
 // scanSource vets a source as `vet SOURCE --skill NAME` does.
 func (w *workspace) scanSource(ctx context.Context, source *fetch.Source, shown, skill string) (*vet.Report, error) {
-	return w.scan(ctx, source, vet.Options{Source: shown, Name: source.Name, Origin: vet.Origin(source.Origin), Skill: skill})
+	signatures, err := w.signatures(ctx, source, ".")
+	if err != nil {
+		return nil, err
+	}
+	return w.scan(ctx, source, vet.Options{Source: shown, Name: source.Name, Origin: vet.Origin(source.Origin), Skill: skill, Signatures: signatures})
 }
 
 // scanTree vets every file of the content of an entry.
 func (w *workspace) scanTree(ctx context.Context, e *lock.Entry, tree *install.Tree, shown string) (*vet.Report, error) {
+	signatures, err := w.treeSignatures(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
 	return w.scan(ctx, tree.FS(), vet.Options{
-		Source: shown, Name: install.Folder(e.Name), All: true, Origin: vet.Origin{Kind: "dir", Commit: e.Commit},
+		Source: shown, Name: install.Folder(e.Name), All: true, Origin: vet.Origin{Kind: "dir", Commit: e.Commit}, Signatures: signatures,
 	})
 }
 

@@ -19,7 +19,7 @@ import (
 func (p *Project) Origin(source string, o fetch.Origin) lock.Entry {
 	e := lock.Entry{Source: Shown(source, o)}
 	Resolved(&e, o)
-	if o.Kind == "git" {
+	if o.Kind == "git" && o.Entry == "" {
 		e.Source, e.Ref = gitSource(o.URL), o.Ref
 		if o.Path != "" && o.Path != "." {
 			e.Source += "//" + (&url.URL{Path: o.Path}).EscapedPath()
@@ -40,6 +40,9 @@ func (p *Project) Origin(source string, o fetch.Origin) lock.Entry {
 
 // Shown returns a source without the credentials that its URL may hold.
 func Shown(source string, o fetch.Origin) string {
+	if o.Entry != "" {
+		return vet.MaskSource(WithoutLogin(source))
+	}
 	if strings.Contains(source, "://") && (o.Kind == "http" || o.Kind == "git" || strings.Contains(source, "?")) {
 		return cmp.Or(o.URL, source)
 	}
@@ -104,6 +107,9 @@ func isPackage(source string) bool {
 func Resolved(e *lock.Entry, o fetch.Origin) {
 	if e.Commit, e.SourceDigest = o.Commit, o.Digest; isPackage(e.Source) {
 		e.Ref = o.Ref
+	}
+	if o.Entry != "" { // The commit may be of another repository than the marketplace's.
+		e.Commit = ""
 	}
 }
 

@@ -32,6 +32,9 @@ const hasExecBit = runtime.GOOS != "windows"
 type Tree struct {
 	// Files pins the tree.
 	Files []lock.File
+	// Source, if not nil, is what the tree was frozen from, and Dir is its folder there.
+	Source fs.FS
+	Dir    string
 
 	content fstest.MapFS
 	// hasGit says that the folder also held something named .git, which is never read.
@@ -59,7 +62,12 @@ func (t *Tree) Contents() []lock.Content {
 // folder is kept. One that leads elsewhere in the source is replaced by what it leads to, since
 // once installed it would lead into the user's own files. Any other link is an error.
 func Freeze(ctx context.Context, source fs.FS, dir string) (*Tree, error) {
-	return read(ctx, &reader{fsys: source, detach: true}, dir)
+	r := &reader{fsys: source, detach: true}
+	tree, err := read(ctx, r, dir)
+	if err == nil {
+		tree.Source, tree.Dir = source, r.top
+	}
+	return tree, err
 }
 
 func read(ctx context.Context, r *reader, dir string) (*Tree, error) {
@@ -182,7 +190,7 @@ func readAtMost(fsys fs.FS, name string, limit int64) ([]byte, error) {
 // what a checkout does: converted line endings, and on Windows lost exec bits. Otherwise it
 // returns nil and the names of the files that differ.
 func (t *Tree) AsPinned(pins []lock.File) (*Tree, []string) {
-	exact := &Tree{Files: pins, content: fstest.MapFS{}}
+	exact := &Tree{Files: pins, Source: t.Source, Dir: t.Dir, content: fstest.MapFS{}}
 	have := make(map[string]lock.File, len(t.Files))
 	for _, f := range t.Files {
 		have[f.Path] = f

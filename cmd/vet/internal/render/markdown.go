@@ -111,6 +111,9 @@ func Markdown(w io.Writer, r Result, style Style) error {
 		s.printf("- Baseline: %s\n", code(r.Change.Old.Source))
 	}
 	s.printf("- Source: %s\n", code(r.Report.Source))
+	if text := signedBy(r.Report.Provenance); text != "" {
+		s.printf("- Signature: %s\n", code(text))
+	}
 	if len(r.Report.Scoring.Penalties) > 0 {
 		s.printf("- Score: %s\n", code(scoreSum(r.Report.Scoring)))
 	}

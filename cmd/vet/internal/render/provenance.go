@@ -32,6 +32,18 @@ func (p *page) provenance(r *vet.Report) {
 	}
 }
 
+// signedBy sums a provenance up in one line, or returns "" if there is no signature.
+func signedBy(p vet.Provenance) string {
+	lines := signerLines(p)
+	if len(lines) > maxSigners {
+		lines = append(lines[:maxSigners], "and more")
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return signedWord(p) + ". " + strings.Join(lines, ". ")
+}
+
 func signedWord(p vet.Provenance) string {
 	if p.Status == "unsigned" && len(p.Signatures) > 0 {
 		return "unsigned in part"
