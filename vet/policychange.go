@@ -46,6 +46,8 @@ func changedAssets(before, after []Asset, forward map[int]int) []AssetChange {
 			changes = append(changes, AssetChange{Change: "added", Kind: a.Kind, Path: a.Path})
 		}
 	}
+	// A project is an asset only while some finding belongs to no file.
+	changes = slices.DeleteFunc(changes, func(c AssetChange) bool { return c.Kind == "project" })
 	slices.SortStableFunc(changes, func(a, b AssetChange) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
@@ -80,7 +82,9 @@ func (p Policy) CheckChange(before, after *Report) error {
 	if filter := gate.GainedCapabilities; filter != nil {
 		for _, gain := range c.Gained {
 			selected := func(a Asset) bool { return encloses(a, gain.Asset) && filter.selectsAsset(a.Kind, a.Path) }
-			if gain.Reach != Mentioned && allows(filter.Capabilities, gain.Kind) && slices.ContainsFunc(after.Assets, selected) {
+			// A command that nothing leads to is wording. An agent can find a script's host or secret for itself.
+			isWording := gain.Reach == Mentioned && (gain.Kind == "command" || gain.Kind == "package")
+			if !isWording && allows(filter.Capabilities, gain.Kind) && slices.ContainsFunc(after.Assets, selected) {
 				return fmt.Errorf("%s gains %s %s, and the gate fails at a gained capability", gain.Asset, gain.Kind, gain.Value)
 			}
 		}
@@ -134,5 +138,5 @@ func (f *Filter) selectsAsset(kind, path string) bool {
 }
 
 func encloses(a Asset, path string) bool {
-	return a.Path == path || a.Path == "." || strings.HasPrefix(path, a.Path+"/")
+	return a.Path == path || a.Path == "." && a.Kind != "project" || strings.HasPrefix(path, a.Path+"/")
 }

@@ -22,7 +22,7 @@ func checkFormat(format string, v reflect.Value) error {
 		return checkVersion(int(v.Int()))
 	case "score":
 		if score := v.Int(); score < 0 || score > 100 {
-			return fmt.Errorf("%d is not a score, which must be from 0 to 100", score)
+			return &hintError{fmt.Errorf("%d is not a score, which must be from 0 to 100", score), "100 is the best score, and the largest drop"}
 		}
 	case "level":
 		return checkFailOn(text)
@@ -69,7 +69,7 @@ func formatWords(format string) []string {
 	case "level":
 		return []string{"never", "suspicious", "malicious", "info", "low", "medium", "high", "critical", "warning", "error"}
 	case "kind":
-		return []string{"plugin", "skill", "package", "command", "agent", "instruction", "hook", "mcp", "lsp", "config", "marketplace"}
+		return []string{"plugin", "skill", "package", "command", "agent", "instruction", "hook", "mcp", "lsp", "config", "marketplace", "project"}
 	case "capability":
 		return []string{"auto_run", "command", "network", "secret", "write", "tool", "package"}
 	}

@@ -88,11 +88,11 @@ func (a *acceptor) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	entry := vet.Suppression{Rule: args[0], Paths: a.paths}
-	if isRule := (vet.Policy{DisabledRules: args[:1]}).Validate() == nil; !isRule || a.pin || a.verdict {
+	entry := vet.Suppression{Rule: ruleNamed(args[0]), Paths: a.paths}
+	if isRule := entry.Rule != ""; !isRule || a.pin || a.verdict {
 		// What is accepted already must be seen again, to be renewed.
 		file.policy.Suppressions = nil
-		report, err := a.look(cmd.Context(), file.policy, args[1:])
+		report, err := a.look(cmd, file, args[1:])
 		if err != nil {
 			return err
 		}
@@ -102,6 +102,16 @@ func (a *acceptor) run(cmd *cobra.Command, args []string) error {
 	}
 	entry.Expires = expires
 	return a.record.add(cmd.Context(), a.audit.con, location, entry)
+}
+
+// ruleNamed returns the id of the rule with this id or alias, or "".
+func ruleNamed(name string) string {
+	for _, rule := range vet.Rules() {
+		if rule.ID == name || slices.Contains(rule.Aliases, name) {
+			return rule.ID
+		}
+	}
+	return ""
 }
 
 // lastDay reads the value of --expires.
@@ -117,12 +127,18 @@ func lastDay(value string) (string, error) {
 	return value, nil
 }
 
-func (a *acceptor) look(ctx context.Context, policy vet.Policy, source []string) (*vet.Report, error) {
-	if len(source) > 0 {
-		a.audit.policy = policy
-		return a.audit.one(ctx, source[0])
+func (a *acceptor) look(cmd *cobra.Command, file policyFile, source []string) (*vet.Report, error) {
+	if len(source) == 0 {
+		return checkFolder(cmd.Context(), a.audit.con, enclosingProject("."), file.policy)
 	}
-	return checkFolder(ctx, a.audit.con, enclosingProject("."), policy)
+	if !file.exists {
+		a.audit.policyFlags.path = ""
+	}
+	if err := a.audit.prepare(cmd); err != nil {
+		return nil, err
+	}
+	a.audit.policy = file.policy
+	return a.audit.one(cmd.Context(), source[0])
 }
 
 func checkFolder(ctx context.Context, con *console, dir string, policy vet.Policy) (*vet.Report, error) {
@@ -234,7 +250,8 @@ func revokeCommand(con *console) *cobra.Command {
 			}
 			var entries []vet.Suppression
 			for _, s := range file.policy.Accepted() {
-				if args[0] != "" && (slices.Contains(append(s.Findings, s.Rule, s.Finding), args[0]) || s.Asset == path.Clean(args[0])) {
+				isRule := s.Rule != "" && ruleNamed(s.Rule) == ruleNamed(args[0])
+				if isRule || args[0] != "" && (s.Finding == args[0] || slices.Contains(s.Findings, args[0]) || s.Asset == path.Clean(args[0])) {
 					s.Revoked, s.Expires, s.Findings = true, "", nil
 					entries = append(entries, s)
 				}

@@ -32,17 +32,20 @@ type proposal struct {
 	render.Outcome
 	// full asks for everything that the content can do to be shown, whatever the verdict.
 	full bool
+	// resigned, if not nil, says that the signer is not the pinned one.
+	resigned error
 }
 
 // An admission is the one gate through which content enters a project or its lock.
 type admission struct {
 	workspace
-	out            outputFlags
+	out            reportFlags
 	apply          install.Options
 	accept         string
 	allowMalicious bool
 
-	answers *bufio.Reader
+	answers    *bufio.Reader
+	unattended bool
 }
 
 func (a *admission) register(cmd *cobra.Command) {
@@ -53,7 +56,12 @@ func (a *admission) register(cmd *cobra.Command) {
 }
 
 func (a *admission) registerChange(cmd *cobra.Command) {
-	a.out.register(cmd, formatText, formatJSON)
+	if cmd.Name() == "lock" {
+		a.out.outputFlags.register(cmd, unscoredFormats()...)
+		a.out.registerExtras(cmd)
+	} else {
+		a.out.outputFlags.register(cmd, formatText, formatJSON)
+	}
 	cmd.Flags().BoolVar(&a.apply.DryRun, "dry-run", false, "say what would happen, and change nothing")
 }
 
@@ -85,6 +93,9 @@ func (a *admission) run(cmd *cobra.Command, dir, candidate string, propose func(
 	if err != nil {
 		return err
 	}
+	if !a.out.isPlain() {
+		return a.concludeForAll(ctx, proposals)
+	}
 	passed := false
 	err = a.out.write(ctx, a.con, func(w io.Writer, style render.Style) (err error) {
 		passed, err = a.conclude(ctx, proposals, w, style)
@@ -104,7 +115,7 @@ func (a *admission) propose(ctx context.Context, c install.Change, status, shown
 		return nil, err
 	}
 	install.Record(c.New, c.Tree, report)
-	p := &proposal{Change: c, Outcome: outcomeOf(c.New, status)}
+	p := &proposal{Change: c, Outcome: outcomeOf(c.New, status), resigned: recordSigner(c, report)}
 	if p.Report = report; outer != nil && worse(outer.Verdict, report.Verdict) {
 		p.Report, c.New.Verdict = outer, string(outer.Verdict)
 	}
@@ -112,7 +123,7 @@ func (a *admission) propose(ctx context.Context, c install.Change, status, shown
 		return p, nil
 	}
 	if _, p.Changed = c.Tree.AsPinned(c.Old.Files); p.Changed == nil {
-		if c.Old.Approved() {
+		if c.Old.Approved() && p.resigned == nil {
 			c.New.Approval = new(*c.Old.Approval)
 			c.New.Approval.Digest = c.Tree.Digest() // At most, line endings differ.
 		}
@@ -144,7 +155,7 @@ func (a *admission) objection(p *proposal) error {
 	if p.Comparison != nil {
 		gained = gain(p.Comparison)
 	}
-	return cmp.Or(a.policy.Check(p.Report), gained)
+	return cmp.Or(p.resigned, a.policy.Check(p.Report), gained)
 }
 
 func isMalicious(p *proposal) bool { return p.Report != nil && worse(p.Report.Verdict, vet.Suspicious) }
@@ -225,17 +236,20 @@ func (a *admission) conclude(ctx context.Context, proposals []*proposal, w io.Wr
 }
 
 // approve looks for a person's consent, and records it. An approval in the lock is only a claim,
-// so it is always shown, and never covers Malicious.
+// so it is always shown, a person who is there confirms it before a restore, and it never covers Malicious.
 func (a *admission) approve(ctx context.Context, p *proposal, objection error, mayAsk bool) (bool, error) {
 	reason := a.accept
 	switch {
 	case isMalicious(p) && !a.allowMalicious:
 		return false, nil
 	case !isMalicious(p) && p.New.Approved():
-		return true, nil
+		if reason != "" || !mayAsk || !a.canAsk() || p.Status != statusRestored {
+			return true, nil
+		}
+		claim := p.New.Approval
+		return a.confirm(ctx, p, fmt.Sprintf("%v. %s says that %s accepted it: %q", objection, lock.FileName, cmp.Or(claim.Author, "someone"), claim.Reason))
 	case reason == "" && mayAsk && a.canAsk():
-		fmt.Fprintf(a.con.stderr, "%s: %s.\nAccept it? [y/N] ", render.Escape(p.Name), render.Escape(objection.Error()))
-		if answer, err := a.answer(ctx); err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+		if yes, err := a.confirm(ctx, p, objection.Error()); !yes {
 			return false, err
 		}
 		fmt.Fprint(a.con.stderr, "Reason to record: ")
@@ -254,9 +268,15 @@ func (a *admission) approve(ctx context.Context, p *proposal, objection error, m
 	return true, nil
 }
 
+func (a *admission) confirm(ctx context.Context, p *proposal, why string) (bool, error) {
+	fmt.Fprintf(a.con.stderr, "%s: %s.\nAccept it? [y/N] ", render.Escape(p.Name), render.Escape(why))
+	answer, err := a.answer(ctx)
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)), err
+}
+
 // canAsk reports whether a person has seen the evidence and can answer.
 func (a *admission) canAsk() bool {
-	return a.out.format == formatText && a.out.path == "" && !a.apply.DryRun &&
+	return a.out.format == formatText && a.out.path == "" && !a.unattended && !a.apply.DryRun &&
 		isTerminal(a.con.stdin) && isTerminal(a.con.stdout) && isTerminal(a.con.stderr)
 }
 

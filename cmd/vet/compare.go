@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,18 +15,26 @@ import (
 
 func compareCommand(con *console) *cobra.Command {
 	audit := auditor{con: con}
-	var out outputFlags
+	var (
+		out      reportFlags
+		gate     changeFlags
+		projects bool
+	)
 	cmd := &cobra.Command{
 		Use:   "compare OLD NEW",
 		Short: "Show what a new version can do that the old one could not",
 		Long: `Vet two sources and show the capabilities gained and lost, and the findings new and resolved.
-It fails on any gain, even when both are Benign, and on a worse verdict. Changes of wording pass.`,
+It fails on any gain, even when both are Benign, and on a worse verdict. Changes of wording pass.
+A gate flag, or a gate for changes in the policy, replaces that with the gate of "vet diff".`,
 		Example: `  vet compare owner/repo#v1.0.0 owner/repo#v1.1.0 --skill deploy
   vet compare .agents/skills/notes notes-2.zip --json`,
 		Args: arguments(2, 2, "two sources, the old and the new"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := out.check(); err != nil {
 				return err
+			}
+			if projects {
+				return (&differ{con: con, out: out, gate: gate, policy: audit.policyFlags.path}).projects(cmd, args)
 			}
 			if err := audit.prepare(cmd); err != nil {
 				return err
@@ -37,22 +46,29 @@ It fails on any gain, even when both are Benign, and on a worse verdict. Changes
 				}
 				reports = append(reports, result.Report)
 			}
-			c := vet.Compare(reports[0], reports[1])
-			failure := worsening(c)
-			err := out.write(cmd.Context(), con, func(w io.Writer, style render.Style) error {
-				if out.format == formatJSON {
-					return render.JSON(w, c)
+			before, after := reports[0], reports[1]
+			failure := worsening(vet.Compare(before, after))
+			if gate.override(cmd, &audit.policy.Gate); gate.given(cmd) || gatesChanges(audit.policy.Gate) {
+				if err := audit.policy.Validate(); err != nil {
+					return err
 				}
-				return render.Comparison(w, c, failure, style)
-			})
-			if err == nil && failure != nil {
-				return errGateFailed
+				failure = audit.policy.CheckChange(before, after)
 			}
-			return err
+			failure = cmp.Or(failure, audit.checkSignature(after))
+			result := out.changeOutcome(con, before, after, failure)
+			result.Folder = folderOf(after)
+			result.text = func(w io.Writer, style render.Style) error {
+				return render.Comparison(w, result.Change, failure, style)
+			}
+			return out.show(cmd.Context(), con, result)
 		},
 	}
 	audit.register(cmd)
-	out.register(cmd, formatText, formatJSON)
+	cmd.Flags().BoolVar(&projects, "check", false, "judge two project folders as vet diff does, by the policy in OLD")
+	cmd.MarkFlagsMutuallyExclusive("check", "skill")
+	cmd.MarkFlagsMutuallyExclusive("check", "all")
+	gate.register(cmd)
+	out.register(cmd)
 	return cmd
 }
 

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -79,17 +81,31 @@ func (d *differ) run(cmd *cobra.Command, ref string) error {
 	}
 	defer head.Close()
 
-	policy, err := d.governingPolicy(ctx, r, base, head)
+	var tip fs.FS = noFiles{}
+	project := "."
+	if base.tip != "" {
+		files, err := r.Commit(ctx, base.tip)
+		if err != nil {
+			return err
+		}
+		defer files.Close()
+		// The baseline says where projects are, so that a change cannot make a smaller one.
+		for project = r.Start; project != "."; project = path.Dir(project) {
+			if _, err := files.Lstat(path.Join(project, setup.PolicyFile)); err == nil {
+				d.con.note("paths start at " + project + ", which has its own " + setup.PolicyFile)
+				break
+			}
+		}
+		files.Narrow(project)
+		tip = files
+	}
+	head.Narrow(project)
+	policy, err := d.governingPolicy(cmd, tip, head)
 	if err != nil {
 		return err
 	}
-	d.gate.override(cmd, &policy.Gate)
-	policy.Today = today()
-	if err := policy.Validate(); err != nil {
-		return err
-	}
 
-	opts := vet.CheckOptions{Name: filepath.Base(r.Root), Policy: policy, Source: base.label}
+	opts := vet.CheckOptions{Name: filepath.Base(filepath.Join(r.Root, project)), Policy: policy, Source: base.label}
 	before := nothingFound(opts.Source)
 	if base.fork != "" {
 		files, err := r.Commit(ctx, base.fork)
@@ -97,6 +113,7 @@ func (d *differ) run(cmd *cobra.Command, ref string) error {
 			return err
 		}
 		defer files.Close()
+		files.Narrow(project)
 		opts.Origin = vet.Origin{Kind: "git", Commit: base.fork}
 		if before, err = d.check(ctx, files, opts); err != nil {
 			return err
@@ -107,11 +124,20 @@ func (d *differ) run(cmd *cobra.Command, ref string) error {
 	if err != nil {
 		return err
 	}
+	return d.conclude(ctx, policy, before, after, project)
+}
+
+func (d *differ) conclude(ctx context.Context, policy vet.Policy, before, after *vet.Report, folder string) error {
 	if len(before.Assets)+len(after.Assets) == 0 {
-		return hinted("`vet doctor` says what is missing; files that git ignores do not count", "neither %s nor %s has an agent file", base.label, source)
+		return hinted("`vet doctor` says what is missing; files that git ignores do not count",
+			"there is no agent file in %s or in %s", before.Source, after.Source)
 	}
 	result := d.out.changeOutcome(d.con, before, after, policy.CheckChange(before, after))
-	result.accept = acceptLine(d.policy)
+	if result.Folder = folder; d.policy != "" {
+		result.accept = acceptLine(d.policy)
+	} else {
+		result.accept = func(id string) string { return acceptLine("")(id) + " # and merge that first" }
+	}
 	return d.out.show(ctx, d.con, result)
 }
 
@@ -147,29 +173,24 @@ func (d *differ) baseline(ctx context.Context, r *repo.Repository, ref string) (
 }
 
 // governingPolicy also validates the change's own policy, which will govern the next change.
-func (d *differ) governingPolicy(ctx context.Context, r *repo.Repository, base baseline, head fs.FS) (policy vet.Policy, err error) {
+func (d *differ) governingPolicy(cmd *cobra.Command, base, head fs.FS) (policy vet.Policy, err error) {
 	proposed, err := policyIn(head)
 	if err != nil {
 		return policy, fmt.Errorf("%s: %w", setup.PolicyFile, err)
 	}
 	if d.policy != "" {
 		file, err := readPolicyFile(d.policy, true)
-		return file.policy, err
-	}
-	if base.tip != "" {
-		files, err := r.Commit(ctx, base.tip)
-		if err != nil {
+		if policy = file.policy; err != nil {
 			return policy, err
 		}
-		defer files.Close()
-		if policy, err = policyIn(files); err != nil {
-			return policy, hinted("to judge the change that repairs it, name a policy with --policy", "%s in the baseline: %w", setup.PolicyFile, err)
-		}
-	}
-	if !reflect.DeepEqual(policy, proposed) {
+	} else if policy, err = policyIn(base); err != nil {
+		return policy, hinted("to judge the change that repairs it, name a policy with --policy", "%s in the baseline: %w", setup.PolicyFile, err)
+	} else if !reflect.DeepEqual(policy, proposed) {
 		d.con.note(setup.PolicyFile + " differs from the baseline's, and counts only once it is there")
 	}
-	return policy, nil
+	d.gate.override(cmd, &policy.Gate)
+	policy.Today = today()
+	return policy, policy.Validate()
 }
 
 func policyIn(files fs.FS) (vet.Policy, error) {
@@ -218,6 +239,15 @@ func (f *changeFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.onChange, "fail-on-change", false, "also exit 1 when an agent file is added, edited or removed")
 	flags.BoolVar(&f.onGain, "fail-on-gain", false, "also exit 1 when a capability is gained")
 	complete(cmd, "fail-on", "never", "info", "low", "medium", "high", "critical", "suspicious", "malicious")
+}
+
+func (f *changeFlags) given(cmd *cobra.Command) bool {
+	return slices.ContainsFunc([]string{"fail-on", "max-drop", "fail-under", "fail-on-change", "fail-on-gain"}, cmd.Flags().Changed)
+}
+
+// gatesChanges reports whether a gate has any of the keys that only a change can fail.
+func gatesChanges(g vet.Gate) bool {
+	return g.MaxDrop != 0 || cmp.Or(g.NewFindings, g.ChangedFiles, g.GainedCapabilities) != nil
 }
 
 func (f *changeFlags) override(cmd *cobra.Command, gate *vet.Gate) {

@@ -36,7 +36,21 @@ type outcome struct {
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
-	f.outputFlags.register(cmd, formatText, formatJSON, "sarif", "markdown", "html", "prompt", "badge", "snapshot")
+	f.outputFlags.register(cmd, append(unscoredFormats(), "snapshot")...)
+	f.registerExtras(cmd)
+}
+
+// unscoredFormats are those of a result that has no score.
+func unscoredFormats() []string {
+	return []string{formatText, formatJSON, "sarif", "markdown", "html", "prompt", "badge"}
+}
+
+// isPlain reports whether the one output is text or JSON.
+func (f *reportFlags) isPlain() bool {
+	return len(f.also) == 0 && !f.copy && !f.github && (f.format == formatText || f.format == formatJSON)
+}
+
+func (f *reportFlags) registerExtras(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Lookup("format").Usage = "print as `FORMAT`: " + strings.Join(f.formats, ", ") + " (default text)"
 	flags.StringArrayVar(&f.also, "also", nil, "also write `FORMAT=FILE`; may be repeated")

@@ -41,7 +41,10 @@ func (o outcome) tellGitHub(con *console, report []byte) error {
 		summary = *bytes.NewBufferString(head + "\nThe findings are too long for a summary: see the log.\n")
 	}
 	r := o.Report
-	fmt.Fprintf(&outputs, "passed=%t\nverdict=%s\nscore=%d\ngrade=%s\nfindings=%d\n", o.Failure == nil, r.Verdict, r.Score, r.Grade, len(r.Findings))
+	fmt.Fprintf(&outputs, "passed=%t\nfindings=%d\n", o.Failure == nil, len(r.Findings))
+	if o.Tally == "" {
+		fmt.Fprintf(&outputs, "verdict=%s\nscore=%d\ngrade=%s\n", r.Verdict, r.Score, r.Grade)
+	}
 	if c := o.Change; c != nil {
 		errs := 0
 		for _, f := range c.NewFindings {

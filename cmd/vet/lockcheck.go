@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -64,16 +63,7 @@ func (a *admission) checkLocks(cmd *cobra.Command, dir string, online bool) erro
 	if a.project.Interrupted() {
 		a.con.note("an install is under way here, or was killed: `vet install` or `vet lock` clears up after it")
 	}
-	err = a.out.write(ctx, a.con, func(w io.Writer, style render.Style) error {
-		if a.out.format == formatJSON {
-			return render.JSON(w, check)
-		}
-		return render.Check(w, check, a.con.quiet, style)
-	})
-	if err == nil && !check.Passed {
-		return errGateFailed
-	}
-	return err
+	return a.showLockCheck(ctx, check)
 }
 
 // verifyOptions also reports whether the project has a vet.lock of its own that can be read.

@@ -24,8 +24,12 @@ func Badge(w io.Writer, r Result, _ Style) error {
 	report := r.Report
 	label := fmt.Sprintf("%s %s %d", strings.ToLower(verdictWord(report.Verdict)), report.Grade, report.Score)
 	colour := "#c62828"
+	if r.Tally != "" {
+		label = "lock " + strings.ToLower(r.outcome())
+	}
 	switch {
-	case report.Verdict == vet.Benign && report.Score >= 90:
+	case r.Tally != "" && r.Failure != nil:
+	case r.Tally != "", report.Verdict == vet.Benign && report.Score >= 90:
 		colour = "#2e7d32"
 	case report.Verdict != vet.Malicious && report.Score >= 50:
 		colour = "#9a6700"

@@ -24,13 +24,7 @@ func Change(w io.Writer, r Result, style Style) error {
 	rows(&p, "Resolved findings", slices.SortedStableFunc(slices.Values(c.ResolvedFindings), byWeight), func(f vet.Finding) []span {
 		return []span{severityInk(f.Severity).f("  %-8s", f.Severity), plain.of("  " + f.Rule + "  "), cyan.of(place(f.Path, f.Line))}
 	})
-	rows(&p, "Changed agent files", c.Changed, func(a vet.AssetChange) []span {
-		row := []span{plain.f("  %-8s", a.Change), faint.f("  %-11s  ", a.Kind), cyan.of(a.Path)}
-		if a.From != "" {
-			row = append(row, faint.of("  from "+a.From))
-		}
-		return row
-	})
+	p.changedAssets(c.Changed)
 	capability := func(c vet.AssetCapability) []span {
 		value, note := plain.of(p.value(c.Value)), "  "+c.Asset
 		switch c.Reach {
@@ -54,6 +48,16 @@ func ChangeSummary(w io.Writer, r Result, style Style) error {
 	p := page{Style: style}
 	p.changeClosing(r)
 	return p.writeTo(w)
+}
+
+func (p *page) changedAssets(changes []vet.AssetChange) {
+	rows(p, "Changed agent files", changes, func(a vet.AssetChange) []span {
+		row := []span{plain.f("  %-8s", a.Change), faint.f("  %-11s  ", a.Kind), cyan.of(a.Path)}
+		if a.From != "" {
+			row = append(row, faint.of("  from "+a.From))
+		}
+		return row
+	})
 }
 
 func (p *page) changeClosing(r Result) {

@@ -34,6 +34,9 @@ func Comparison(w io.Writer, c *vet.Comparison, failure error, style Style) erro
 			p.findingLines("  ", side.list)
 		}
 	}
+	if several {
+		p.changedAssets(c.Changed)
+	}
 	p.line()
 	switch {
 	case failure != nil:

@@ -14,6 +14,8 @@ type Result struct {
 	Report *vet.Report
 	// Change is set when two sides were compared.
 	Change *vet.Comparison
+	// Tally, if set, stands for the verdict and score of a run that has none, as in "2 match".
+	Tally string
 	// Failure is why the gate failed, or nil if it passed.
 	Failure error
 	// Version is that of the program.
@@ -40,6 +42,9 @@ func (r Result) outcome() string {
 
 // headline holds nothing that was scanned.
 func (r Result) headline() string {
+	if r.Tally != "" {
+		return r.Tally
+	}
 	if c := r.Change; c != nil {
 		return fmt.Sprintf("%s %d → %s %d (%+d), %s", c.Old.Grade, c.Old.Score, c.New.Grade, c.New.Score,
 			c.New.Score-c.Old.Score, verdictWord(c.New.Verdict))

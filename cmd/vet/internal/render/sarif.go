@@ -76,6 +76,10 @@ func SARIF(w io.Writer, r Result, _ Style) error {
 		results = append(results, result)
 	}
 	type object = map[string]any
+	properties := object{"complete": r.Report.Complete, "passed": r.Failure == nil, "suppressed": len(r.Report.Suppressed)}
+	if r.Tally == "" {
+		properties["verdict"], properties["score"] = r.Report.Verdict, r.Report.Score
+	}
 	return JSON(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
@@ -83,11 +87,8 @@ func SARIF(w io.Writer, r Result, _ Style) error {
 			"tool": object{"driver": object{
 				"name": "vet", "version": r.Version, "informationUri": "https://github.com/skillvet/skillvet", "rules": rules,
 			}},
-			"results": results,
-			"properties": object{
-				"verdict": r.Report.Verdict, "score": r.Report.Score, "complete": r.Report.Complete,
-				"passed": r.Failure == nil, "suppressed": len(r.Report.Suppressed),
-			},
+			"results":    results,
+			"properties": properties,
 		}},
 	})
 }

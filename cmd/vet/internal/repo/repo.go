@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ import (
 type Repository struct {
 	// Root is the top of the working folder.
 	Root string
+	// Start is the folder that was opened, as a slash-separated path from Root.
+	Start string
 }
 
 type hintError struct {
@@ -47,7 +50,8 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 			fmt.Errorf("cannot open a git repository at %s: %w", dir, err), "`vet compare OLD NEW` compares two folders without git",
 		}
 	}
-	return &Repository{Root: filepath.FromSlash(root)}, nil
+	start, err := (&Repository{Root: dir}).line(ctx, "rev-parse", "--show-prefix")
+	return &Repository{Root: filepath.FromSlash(root), Start: path.Clean(start)}, err
 }
 
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {

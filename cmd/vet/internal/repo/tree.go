@@ -93,6 +93,26 @@ func (t *Tree) add(e *entry) *entry {
 	return e
 }
 
+// Narrow makes a folder the root of the tree, which is empty if it has no such folder.
+func (t *Tree) Narrow(dir string) {
+	if dir == "." {
+		return
+	}
+	entries := map[string]*entry{".": {path: ".", mode: fs.ModeDir | 0o755}}
+	for name, e := range t.entries {
+		if rest, ok := strings.CutPrefix(name+"/", dir+"/"); ok && (rest != "" || e.IsDir()) {
+			entries[path.Clean(rest)] = e
+		}
+	}
+	notices := t.notices
+	t.entries, t.notices = entries, nil
+	for _, n := range notices {
+		if rest, ok := strings.CutPrefix(n.Path+"/", dir+"/"); ok {
+			t.notice(n.Kind, path.Clean(rest), n.Detail)
+		}
+	}
+}
+
 // Notices lists the submodules, in the form that a scan asks for.
 func (t *Tree) Notices() []struct{ Kind, Path, Detail string } { return t.notices }
 
@@ -126,7 +146,7 @@ func (t *Tree) ReadLink(name string) (string, error) {
 	case e == nil || e.mode&fs.ModeSymlink == 0:
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
 	case e.onDisk:
-		target, err := t.disk.Readlink(name)
+		target, err := t.disk.Readlink(e.path)
 		return filepath.ToSlash(target), err
 	default:
 		target, err := t.blob(e)
