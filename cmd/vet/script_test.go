@@ -45,7 +45,7 @@ func TestScript(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": positive(exits), "refuses": positive(refuses), "pack": positive(pack), "serve": positive(startServer),
-			"agree": positive(agree), "empty": positive(empty), "findingid": positive(findingID),
+			"sign": positive(sign), "agree": positive(agree), "empty": positive(empty), "findingid": positive(findingID),
 		},
 	})
 }

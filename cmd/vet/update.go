@@ -68,15 +68,21 @@ func (a *admission) update(ctx context.Context, old *lock.Entry) (*proposal, err
 	if err != nil {
 		return nil, err
 	}
-	if slices.Equal(tree.Files, old.Files) {
-		return &proposal{Outcome: outcomeOf(old, statusUnchanged)}, nil
+	unchanged := &proposal{Outcome: outcomeOf(old, statusUnchanged)}
+	same := slices.Equal(tree.Files, old.Files)
+	if same && old.Signer == nil && !a.policy.Signature.Require {
+		return unchanged, nil
 	}
 	e := &lock.Entry{
 		Name: old.Name, Kind: old.Kind, Path: old.Path, Placements: old.Placements, Source: old.Source, Ref: old.Ref,
 		SourcePath: sourcePath(found.asset),
 	}
 	install.Resolved(e, source.Origin)
-	return a.propose(ctx, install.Change{Old: old, New: e, Tree: tree}, "updated", shown, found.report)
+	p, err := a.propose(ctx, install.Change{Old: old, New: e, Tree: tree}, "updated", shown, found.report)
+	if err == nil && same && p.resigned == nil && a.checkSignature(p.Report) == nil {
+		return unchanged, nil
+	}
+	return p, err
 }
 
 func removeCommand(con *console) *cobra.Command {
