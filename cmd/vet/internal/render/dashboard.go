@@ -127,10 +127,13 @@ func escapeAll(texts []string) []string {
 	return escaped
 }
 
+// script is as a browser takes its digest, even if a checkout gave it Windows line endings.
+func script() string { return strings.ReplaceAll(dashboardScript, "\r\n", "\n") }
+
 func (d *dashboard) flush() error {
 	if !d.started {
 		d.started = true
-		sum := sha256.Sum256([]byte(dashboardScript))
+		sum := sha256.Sum256([]byte(script()))
 		if _, err := io.WriteString(d.w, strings.Replace(dashboardPage, "SCRIPT_DIGEST", base64.StdEncoding.EncodeToString(sum[:]), 1)); err != nil {
 			return err
 		}
@@ -185,7 +188,7 @@ func (d *dashboard) End(totals Totals) error {
 		"block": blockRows, "survey": s,
 	})
 	if err == nil {
-		_, err = fmt.Fprintf(d.w, "<script>%s</script>\n</body>\n</html>\n", dashboardScript)
+		_, err = fmt.Fprintf(d.w, "<script>%s</script>\n</body>\n</html>\n", script())
 	}
 	return err
 }
