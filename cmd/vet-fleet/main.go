@@ -1,0 +1,110 @@
+// Command vet-fleet spreads the audit of `vet corpus` over processes and machines, through
+// NATS JetStream. It is a program of its own so that vet stays small.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillvet/skillvet/cmd/internal/sandbox"
+	"github.com/skillvet/skillvet/vet"
+)
+
+const (
+	exitFailed    = 1 // an entry failed the gate
+	exitCannotRun = 2
+)
+
+var errGateFailed = errors.New("failed the gate")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	var err error
+	if len(args) == 1 && args[0] == sandbox.WorkerFlag {
+		if err = sandbox.Serve(os.Stdin, os.Stdout, vet.Scan); err != nil {
+			fmt.Fprintln(os.Stderr, "vet:", err) // The pool looks for this prefix.
+			return exitCannotRun
+		}
+		return 0
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root := rootCommand()
+	root.SetArgs(args)
+	switch err = root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errGateFailed):
+		return exitFailed
+	case ctx.Err() != nil:
+		note("interrupted")
+	default:
+		note("%v", err)
+		if advice := (interface{ Hint() string })(nil); errors.As(err, &advice) && advice.Hint() != "" {
+			fmt.Fprintln(os.Stderr, "hint:", printable(advice.Hint()))
+		}
+	}
+	return exitCannotRun
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "vet-fleet",
+		Short: "Spread `vet corpus` over processes and machines",
+		Long: `Spread the audit of "vet corpus" over processes and machines: submit, work, collect.
+Without --server, the first command that needs one starts a NATS server on loopback,
+and the others join it. The queue is on disk, so the commands may run in any order.
+
+Exit status: 0 passed, 1 an entry failed the gate, 2 could not run.`,
+		Example: `  vet-fleet submit owner/marketplace
+  vet-fleet work --until-done
+  vet-fleet collect > results.jsonl
+  vet corpus --results results.jsonl --format html -o dashboard.html`,
+		SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	conn := new(connectFlags)
+	conn.register(root)
+	root.AddCommand(submitCommand(conn), workCommand(conn), collectCommand(conn), forgetCommand(conn), serveCommand(conn))
+	return root
+}
+
+func note(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "vet-fleet:", printable(fmt.Sprintf(format, args...)))
+}
+
+// printable escapes what a terminal would act on, since a message can quote a marketplace.
+func printable(text string) string {
+	var out []byte
+	for _, r := range text {
+		if quoted := strconv.QuoteRune(r); strconv.IsPrint(r) && (r != '#' || len(out) == 0 || out[len(out)-1] != '#') {
+			out = append(out, string(r)...)
+		} else if r == '#' {
+			out = append(out, `\x23`...)
+		} else {
+			out = append(out, quoted[1:len(quoted)-1]...)
+		}
+	}
+	return string(out)
+}
+
+// A hintError is an error with advice on what to do next.
+type hintError struct {
+	error
+	hint string
+}
+
+func (e hintError) Unwrap() error { return e.error }
+func (e hintError) Hint() string  { return e.hint }
+
+func hinted(hint, format string, args ...any) error {
+	return hintError{fmt.Errorf(format, args...), hint}
+}
