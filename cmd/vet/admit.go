@@ -110,7 +110,7 @@ func (a *admission) run(cmd *cobra.Command, dir, candidate string, propose func(
 // propose vets the content of a new entry, and compares it with the entry that it would replace.
 // outer, if not nil, is a report on the source around it, which counts when it is worse.
 func (a *admission) propose(ctx context.Context, c install.Change, status, shown string, outer *vet.Report) (*proposal, error) {
-	report, err := a.scanTree(ctx, c.New, c.Tree, shown)
+	report, err := a.vetTree(ctx, c.New, c.Tree, shown)
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,7 @@ and vet it again. Either everything is installed or nothing is.`,
 	}
 	in.register(cmd)
 	in.registerForce(cmd)
+	in.judgeFlags.attach(cmd, con)
 	in.sourceFlags.registerBundle(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&in.skills, "skill", nil, "install the skill with this `NAME`; repeat it, or give '*' for all")
@@ -326,7 +327,7 @@ func (a *admission) restore(ctx context.Context, current *lock.Lock) ([]*proposa
 			}
 		}
 		p := &proposal{Change: c, Outcome: outcomeOf(e, status)}
-		if p.Report, err = a.scanTree(ctx, e, c.Tree, cmp.Or(install.WithoutLogin(e.Source), e.Path)); err != nil {
+		if p.Report, err = a.vetTree(ctx, e, c.Tree, cmp.Or(install.WithoutLogin(e.Source), e.Path)); err != nil {
 			return nil, err
 		}
 		proposals = append(proposals, p)

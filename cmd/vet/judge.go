@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvet/skillvet/cmd/internal/input"
+	"github.com/skillvet/skillvet/cmd/vet/internal/install"
 	"github.com/skillvet/skillvet/cmd/vet/internal/judge"
+	"github.com/skillvet/skillvet/lock"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -100,4 +102,14 @@ func (f *judgeFlags) after(scan scanFunc) scanFunc {
 		}
 		return f.review(ctx, fsys, report, opts.Policy)
 	}
+}
+
+// vetTree is scanTree followed by review, for content that is about to be installed. A project's
+// policy may have come with a clone, so it has no say over the model's findings.
+func (w *workspace) vetTree(ctx context.Context, e *lock.Entry, tree *install.Tree, shown string) (*vet.Report, error) {
+	report, err := w.scanTree(ctx, e, tree, shown)
+	if err != nil {
+		return nil, err
+	}
+	return w.judgeFlags.review(ctx, tree.FS(), report, *cmp.Or(w.own, &w.policy))
 }
