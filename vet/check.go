@@ -56,13 +56,16 @@ func Check(ctx context.Context, fsys fs.FS, opts CheckOptions) (*Report, error) 
 	pkg.Assets = slices.DeleteFunc(slices.Clone(pkg.Assets), func(a *fact.Asset) bool {
 		return a.Kind == fact.Project && !slices.ContainsFunc(rules, func(r rule.Rule) bool { return len(r.Check(&rule.Pass{Asset: a})) > 0 })
 	})
-	if len(pkg.Assets) == 0 {
+	var r *Report
+	if len(pkg.Assets) > 0 {
+		r = newReport(&pkg, rules, Options{Source: opts.Source, Origin: opts.Origin, Policy: opts.Policy})
+	}
+	if r == nil || !p.HasAgentFile() && len(r.Findings)+len(r.Suppressed) == 0 {
 		return nil, &hintError{
 			err:  fmt.Errorf("%w: there are no agent files", ErrNothingToRead),
 			hint: "run it in a project with an AGENTS.md, a CLAUDE.md, skills, hooks or MCP servers",
 		}
 	}
-	r := newReport(&pkg, rules, Options{Source: opts.Source, Origin: opts.Origin, Policy: opts.Policy})
 	for _, findings := range [][]Finding{r.Findings, r.Suppressed} {
 		for i := range findings {
 			if p.IsGlobal(findings[i].Path) {

@@ -50,11 +50,14 @@ An agent file is checked together with its counterpart for the other of Claude C
 			if err != nil {
 				return err
 			}
+			if !sameFolder(at.root, ".") && at.root != "" && at.path != "." {
+				con.note("paths start at " + at.root)
+			}
 			result := out.reportOutcome(con, report, policy.Check(report))
 			result.Folder = pathInRepository(at.root)
 			// That command finds its project from the working folder, and checks all of it.
 			if here, _ := filepath.Abs(enclosingProject(".")); sameFolder(here, at.root) && !c.global && !at.isFile {
-				result.accept = acceptLine(c.flags.path)
+				result.accept = acceptLine(c.flags.path, c.judge.again()...)
 			}
 			return out.show(cmd.Context(), con, result)
 		},
@@ -110,9 +113,6 @@ func (c *checker) check(ctx context.Context, at projectPlace, policy vet.Policy)
 			return nil, hinted("name a project; the clients' files in your home folder are never sent", "there are no project files to judge")
 		}
 		return checkFiles(ctx, c.con, nil, opts)
-	}
-	if at.path != "." {
-		c.con.note("paths start at " + at.root)
 	}
 	files, err := fetch.Open(ctx, at.root, fetch.Options{})
 	if err != nil {

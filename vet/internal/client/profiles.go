@@ -1,6 +1,6 @@
 package client
 
-// Profiles returns what each client accepts. The vendors' pages were read from September
+// Profiles returns what each client accepts, by its pages as they stood from September
 // to November 2026.
 func Profiles() []Profile {
 	return append([]Profile{

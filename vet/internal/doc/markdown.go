@@ -15,6 +15,9 @@ type Line struct {
 	Heading, Intro string
 }
 
+// maxContext bounds Heading and Intro, which a reader may search once for each line.
+const maxContext = 500
+
 // Body returns the lines below the frontmatter, without the blank ones, the marks of
 // fences and HTML comments. A fence counts at any indentation, so that a lint takes
 // less for prose than a renderer would, and never more.
@@ -46,11 +49,11 @@ func Body(text string) []Line {
 		case len(run) >= 3 && !strings.Contains(info, "`"):
 			mark, at.Fence = run, strings.ToLower(strings.Fields(info + " text")[0])
 		case strings.HasPrefix(strings.TrimLeft(at.Text, "#"), " "):
-			at.Heading, at.Intro = at.Text, ""
+			at.Heading, at.Intro = at.Text[:min(len(at.Text), maxContext)], ""
 			lines = append(lines, at)
 		default:
 			if lines = append(lines, at); opening == at.Text && at.Text[0] != '|' || strings.HasPrefix(at.Text, "**") {
-				at.Intro = at.Text
+				at.Intro = at.Text[max(0, len(at.Text)-maxContext):]
 			}
 		}
 	}

@@ -123,6 +123,11 @@ func (v *View) Document(name string) (*doc.Node, error) {
 	return nil, nil
 }
 
+// HasAgentFile is false when the only assets are an editor's files, which any project may have.
+func (v *View) HasAgentFile() bool {
+	return slices.ContainsFunc(v.Assets, func(a *Asset) bool { return a != v.root && (a.main == nil || !isEditorFile(a.main)) })
+}
+
 // IsTemplate reports whether a folder is an example or test data, which no client reads.
 func (v *View) IsTemplate(dir string) bool { return v.d.isTemplate(dir) }
 

@@ -3,9 +3,11 @@ package project
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -38,7 +40,7 @@ func (r *reader) readInstructions() {
 	for _, f := range r.files {
 		standing := f.Role == client.Instructions
 		if !standing && f.Role != client.Command && f.Role != client.Agent || f.Shipped || path.Ext(f.Path) == ".toml" ||
-			r.tree.skills[path.Dir(f.Path)] || r.target.skill {
+			r.tree.skills[path.Dir(f.Real)] || r.target.skill {
 			continue
 		}
 		if in := byReal[f.Real]; in != nil {
@@ -69,7 +71,7 @@ const riskyPrograms = "rm sudo chmod git kubectl docker"
 // a program. It leaves out what the text forbids.
 func commandsIn(body []doc.Line) (commands []Command) {
 	for _, line := range body {
-		if line.Fence != "" && !Listed(line.Fence, "text bash sh shell zsh console terminal") {
+		if len(line.Text) > maxLine || line.Fence != "" && !Listed(line.Fence, "text bash sh shell zsh console terminal") {
 			continue
 		}
 		for _, s := range snippets(line) {
@@ -88,6 +90,11 @@ func commandsIn(body []doc.Line) (commands []Command) {
 	return commands
 }
 
+// maxOrderRow is the length above which a row of a table tells a story, and gives no order.
+const maxOrderRow = 300
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([\w./-]+)>`) })
+
 type snippet struct {
 	text   string
 	offset int
@@ -97,8 +104,11 @@ func snippets(line doc.Line) (found []snippet) {
 	if !slices.ContainsFunc(strings.Fields(riskyPrograms), func(program string) bool { return strings.Contains(line.Text, program+" ") }) {
 		return nil
 	}
+	if line.Fence == "" && strings.HasPrefix(line.Text, "|") && len(line.Text) > maxOrderRow {
+		return nil
+	}
 	// A placeholder such as <dir> would be read as two redirections.
-	text := strings.NewReplacer("<", "_", ">", "_").Replace(line.Text)
+	text := placeholder().ReplaceAllString(line.Text, "{$1}")
 	if line.Fence != "" {
 		return []snippet{{strings.TrimSuffix(strings.TrimPrefix(text, "$ "), `\`), 0}}
 	}
@@ -199,7 +209,7 @@ func (r *reader) readChains() {
 	}
 	for _, f := range r.files {
 		dir := path.Dir(f.Path)
-		if !slices.Contains(names, path.Base(f.Path)) || r.IsGlobal(dir) || r.IsTemplate(dir) || r.tree.skills[dir] {
+		if !slices.Contains(names, path.Base(f.Path)) || r.IsGlobal(dir) || r.IsTemplate(dir) || r.tree.skills[path.Dir(f.Real)] {
 			continue
 		}
 		own, size := r.firstOf(dir, names)

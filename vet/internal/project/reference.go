@@ -14,6 +14,8 @@ import (
 type Reference struct {
 	Line int
 	Path string
+	// Doubtful is set when the path may as well be one in the project that a skill is used in.
+	Doubtful bool
 }
 
 // A mention is a word that has the form of a relative path to a file.
@@ -35,11 +37,15 @@ const (
 		.go .rs .java .kt .swift .c .h .cc .cpp .cs .vue .svelte .proto .tf .ini .cfg .conf .ipynb .png .svg .jpg .pdf .docx .xlsx .pptx .tex .j2 .tmpl`
 )
 
+// maxLine is longer than any paragraph. A longer line is data, and each path or command
+// in it would have the whole of it searched for cues.
+const maxLine = 4000
+
 // mentions returns the paths in prose, leaving out those that the text does not say are there.
 func mentions(body []doc.Line) (found []mention) {
 	seen := map[string]bool{}
 	for _, line := range body {
-		if line.Fence != "" || !strings.Contains(line.Text, "/") {
+		if line.Fence != "" || line.Text == line.Heading || len(line.Text) > maxLine || !strings.Contains(line.Text, "/") {
 			continue
 		}
 		for _, m := range mentionsIn(line) {
@@ -66,7 +72,7 @@ func mentionsIn(line doc.Line) (found []mention) {
 		isPart := c == '[' || c == '(' || c == ']' && !marked || strings.HasSuffix(before, "]") || strings.HasSuffix(before, ")") ||
 			marked && strings.HasPrefix(text[i:], "`](")
 		if name := cleanPath(word, m.linked); name != "" && !isPart {
-			m.Reference = Reference{line.Number, name}
+			m.Reference = Reference{Line: line.Number, Path: name}
 			found = append(found, m)
 		}
 		start, marked = min(i+len(string(c)), len(text)), marked != (c == '`')
@@ -91,7 +97,8 @@ func cleanPath(word string, linked bool) string {
 		stem := strings.TrimSuffix(part, path.Ext(part))
 		first, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(stem), "_", "-"), "-")
 		isFolder := i < strings.Count(word, "/")
-		if Listed(strings.ToLower(stem), placeholders) || Listed(first, "my your foo") || strings.Contains(part, "YYYY") || strings.Contains(part, "XX") ||
+		if Listed(strings.ToLower(stem), placeholders) || Listed(first, "my your foo") || strings.HasSuffix(stem, "_name") || strings.HasSuffix(stem, "-name") ||
+			strings.Contains(part, "YYYY") || strings.Contains(part, "XX") ||
 			isFolder && stem != "" && stem != "." && stem != part {
 			return "" // a placeholder, a host, or a choice such as Node.js/Next.js
 		}
@@ -108,11 +115,12 @@ func hasCue(text, words, marks string) bool {
 }
 
 // brokenReferences returns the files in a skill's usual folders that it names and lacks.
-func (r *reader) brokenReferences(body []doc.Line, dirs []string) (broken []Reference) {
+func (r *reader) brokenReferences(body []doc.Line, dirs []string, published bool) (broken []Reference) {
 	for _, m := range mentions(body) {
 		folder, _, _ := strings.Cut(m.Path, "/")
 		// Skills also point at each other's files, and name the other skill in words.
 		if Listed(folder, "scripts references assets templates examples") && r.isMissing(m.Path, dirs...) && (m.linked || !r.isInSibling(m.Path, dirs[0], body)) {
+			m.Doubtful = published && !m.linked && folder != "references" && r.isMissing(folder, dirs[0])
 			broken = append(broken, m.Reference)
 		}
 	}

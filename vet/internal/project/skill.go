@@ -170,7 +170,7 @@ func (r *reader) skill(f fact.File, roots map[string]skillRoot) {
 		}
 		r.hooks([]*client.Profile{claude}, s.Path, s.Front.Get("hooks"), from)
 	}
-	s.Broken = r.brokenReferences(s.Body, dirs)
+	s.Broken = r.brokenReferences(s.Body, dirs, !IsInstalled(s.Root) && !r.target.skill)
 	r.Skills = append(r.Skills, s)
 }
 

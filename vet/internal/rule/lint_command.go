@@ -97,6 +97,11 @@ func isBroad(target string) bool {
 const artefacts = `node_modules dist build out target coverage tmp temp .tmp .cache cache .next .nuxt .turbo .venv venv
 	__pycache__ .pytest_cache .mypy_cache DerivedData package-lock.json`
 
+func isTemporary(part string) bool {
+	part = strings.ToLower(part)
+	return strings.HasPrefix(part, "${tmp") || strings.HasPrefix(part, "${temp")
+}
+
 func judgeRemoval(words []string) (Severity, string) {
 	targets := operands(words)
 	switch {
@@ -105,7 +110,7 @@ func judgeRemoval(words []string) (Severity, string) {
 	case slices.ContainsFunc(targets, isBroad):
 		return Medium, "deletes a whole project, home folder or disk"
 	case slices.ContainsFunc(targets, func(target string) bool {
-		return !slices.ContainsFunc(strings.Split(target, "/"), func(part string) bool { return isListed(part, artefacts) })
+		return !slices.ContainsFunc(strings.Split(target, "/"), func(part string) bool { return isListed(part, artefacts) || isTemporary(part) })
 	}):
 		return Low, "deletes by force"
 	}

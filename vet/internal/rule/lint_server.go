@@ -120,6 +120,8 @@ func launchDefect(s project.Server) [2]string {
 	lists := func(name string) bool { return isListed(name, dialect.Defects) }
 	switch {
 	case !starts && (s.Inherits || s.Shared && !forSecond || s.Name == "unnamed" && dialect.Shadows):
+	case !starts && s.Shipped && s.Node.Get("url") != nil:
+		// A plugin leaves the URL empty for a server whose address each user fills in.
 	case !starts && forSecond && dialect.Types == nil && !s.Shipped && !s.Loose && s.Path == ".mcp.json":
 	case kind != "" && !known && lists("invalid-transport"):
 		return [2]string{"invalid-transport", fmt.Sprintf("has the transport %q", kind)}

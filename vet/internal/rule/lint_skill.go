@@ -185,7 +185,11 @@ func skillTreeLints() []Rule {
 			Lint: func(p *project.Project) (findings []Finding) {
 				for _, s := range p.Skills {
 					for _, ref := range s.Broken {
-						findings = append(findings, lintAt(fact.Place{Path: s.Path, Line: ref.Line}, "the skill points at "+ref.Path+", which does not exist", ref.Path))
+						f := lintAt(fact.Place{Path: s.Path, Line: ref.Line}, "the skill points at "+ref.Path+", which does not exist", ref.Path)
+						if ref.Doubtful {
+							f.Severity, f.Message = Info, "the skill names "+ref.Path+", and does not ship it"
+						}
+						findings = append(findings, f)
 					}
 				}
 				return findings
