@@ -63,11 +63,18 @@ func (p Policy) CheckChange(before, after *Report) error {
 		return errors.New("the verdict of one side is unknown")
 	}
 	c, gate := Compare(before, after), p.Gate
-	if before.Complete && !after.Complete {
-		return errors.New("the change adds content that could run and could not be read")
-	}
 	filter := cmp.Or(gate.NewFindings, &Filter{})
 	level := cmp.Or(filter.Severity, string(Medium))
+	// What was not read may be anything, so it fails at every level until it is accepted.
+	unread := func(f Finding) bool { return f.Rule == "scan.incomplete" || f.Rule == "scan.truncated" }
+	unexplained := before.Complete && !slices.ContainsFunc(after.Suppressed, unread)
+	// Only the message tells one commit of a submodule from the next.
+	newlyUnread := func(f Finding) bool {
+		return unread(f) && !slices.ContainsFunc(before.Findings, func(old Finding) bool { return old.Path == f.Path && old.Message == f.Message })
+	}
+	if !after.Complete && !strings.EqualFold(level, "never") && (unexplained || slices.ContainsFunc(after.Findings, newlyUnread)) {
+		return errors.New("the change adds content that could run and could not be read")
+	}
 	for _, f := range c.NewFindings {
 		if f.reaches(level) && filter.selectsFinding(f, after.Assets) {
 			return fmt.Errorf("%s is new and %s, and the gate fails at %s", f.Rule, f.Severity, level)

@@ -28,6 +28,9 @@ type Suppression struct {
 	Verdict Verdict `json:"verdict,omitempty" policy:"verdict"`
 	// Findings are the ids that the asset had when it was reviewed. Later ones are not covered.
 	Findings []string `json:"findings,omitempty" policy:"finding"`
+	// Malicious says that a finding was Malicious when it was reviewed. Without it, the
+	// acceptance of a finding or an asset does not cover one that has become so.
+	Malicious bool `json:"malicious,omitempty"`
 	// Digest is that of the asset that was reviewed. The entry ends when the asset changes.
 	Digest string `json:"digest,omitempty" policy:"digest"`
 	// Expires is the last day on which the entry holds, in UTC.
@@ -99,7 +102,7 @@ func checkRecord(record []Suppression) error {
 		switch {
 		case s.Revoked && !exists:
 			err = &hintError{errors.New("this revokes a suppression that does not stand before it"), "`vet accept --list` shows those that stand"}
-		case !s.Revoked && exists && s.Expires == earlier.Expires && slices.Equal(s.Findings, earlier.Findings):
+		case !s.Revoked && exists && s.Expires == earlier.Expires && s.Malicious == earlier.Malicious && slices.Equal(s.Findings, earlier.Findings):
 			err = &hintError{errors.New("this suppression repeats an earlier one"), "to renew it, give another expiry"}
 		}
 		if err != nil {
@@ -141,7 +144,12 @@ func excuse(f *Finding, standing []Suppression, today string, digests []string) 
 		if !s.covers(f) || s.Verdict != "" && f.Verdict.rank() > s.Verdict.rank() {
 			continue
 		}
-		if lapse := s.lapse(today, digests); lapse != "" {
+		lapse := s.lapse(today, digests)
+		// An id does not say what starts a command, so the same one can come to run unasked.
+		if f.Verdict == Malicious && s.Rule == "" && s.Verdict == "" && !s.Malicious {
+			lapse = "was not Malicious when it was accepted"
+		}
+		if lapse != "" {
 			notice = cmp.Or(notice, "This finding "+lapse+".")
 			continue
 		}

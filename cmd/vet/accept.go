@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillvet/skillvet/cmd/vet/internal/render"
-	"github.com/skillvet/skillvet/fetch"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -47,6 +46,7 @@ With SOURCE it goes into your own policy and lasts while that content is unchang
 		RunE: a.run,
 	}
 	a.audit.register(cmd)
+	a.audit.judgeFlags.attach(cmd, con)
 	a.record.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("policy").Usage = "keep the record in `FILE`"
@@ -129,7 +129,7 @@ func lastDay(value string) (string, error) {
 
 func (a *acceptor) look(cmd *cobra.Command, file policyFile, source []string) (*vet.Report, error) {
 	if len(source) == 0 {
-		return checkFolder(cmd.Context(), a.audit.con, enclosingProject("."), file.policy)
+		return checkFolder(cmd.Context(), a.audit.con, enclosingProject("."), file.policy, a.audit.judgeFlags)
 	}
 	if !file.exists {
 		a.audit.policyFlags.path = ""
@@ -141,14 +141,10 @@ func (a *acceptor) look(cmd *cobra.Command, file policyFile, source []string) (*
 	return a.audit.one(cmd.Context(), source[0])
 }
 
-func checkFolder(ctx context.Context, con *console, dir string, policy vet.Policy) (*vet.Report, error) {
-	abs, _ := filepath.Abs(dir)
-	files, err := fetch.Open(ctx, abs, fetch.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer files.Close()
-	return checkFiles(ctx, con, files, vet.CheckOptions{Source: "the project", Name: files.Name, Policy: policy})
+// checkFolder checks a whole project, and none of the user's own files.
+func checkFolder(ctx context.Context, con *console, dir string, policy vet.Policy, judge judgeFlags) (*vet.Report, error) {
+	root, _ := filepath.Abs(dir)
+	return (&checker{con: con, judge: judge}).check(ctx, projectPlace{source: "the project", root: root, path: "."}, policy)
 }
 
 func (a *acceptor) entryFor(r *vet.Report, target string, isRule bool) (entry vet.Suppression, err error) {
@@ -180,7 +176,7 @@ func (a *acceptor) entryFor(r *vet.Report, target string, isRule bool) (entry ve
 		entry.Digest = asset.Digest
 	}
 	if i >= 0 && !a.verdict {
-		entry.Finding = target
+		entry.Finding, entry.Malicious = target, r.Findings[i].Verdict == vet.Malicious
 		return entry, nil
 	}
 	entry.Asset = asset.Path
@@ -189,6 +185,7 @@ func (a *acceptor) entryFor(r *vet.Report, target string, isRule bool) (entry ve
 		reached := inside(f.Asset) || slices.ContainsFunc(f.Chain, func(s vet.Step) bool { return inside(s.Path) })
 		if reached && (f.Verdict != vet.Benign || !a.verdict && f.Severity != vet.Info) {
 			entry.Findings = append(entry.Findings, f.ID)
+			entry.Malicious = entry.Malicious || f.Verdict == vet.Malicious && !a.verdict
 		}
 	}
 	if len(entry.Findings) == 0 {
@@ -252,7 +249,7 @@ func revokeCommand(con *console) *cobra.Command {
 			for _, s := range file.policy.Accepted() {
 				isRule := s.Rule != "" && ruleNamed(s.Rule) == ruleNamed(args[0])
 				if isRule || args[0] != "" && (s.Finding == args[0] || slices.Contains(s.Findings, args[0]) || s.Asset == path.Clean(args[0])) {
-					s.Revoked, s.Expires, s.Findings = true, "", nil
+					s.Revoked, s.Expires, s.Findings, s.Malicious = true, "", nil, false
 					entries = append(entries, s)
 				}
 			}
@@ -276,7 +273,18 @@ func (a *auditor) acceptLine(r *vet.Report) func(id string) string {
 	if a.all {
 		args = append(args, "--all")
 	}
-	return acceptLine(a.policyFlags.path, args...)
+	return acceptLine(a.policyFlags.path, append(args, a.judgeFlags.again()...)...)
+}
+
+// again returns the flags that ask for the same opinion once more.
+func (f *judgeFlags) again() []string {
+	switch {
+	case !f.on:
+		return nil
+	case f.model != "":
+		return []string{"--judge", "--judge-model", f.model}
+	}
+	return []string{"--judge"}
 }
 
 // acceptLine words the command that accepts a finding. policy is the value of --policy.

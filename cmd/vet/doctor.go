@@ -121,9 +121,8 @@ func (d *doctor) policy() vet.Policy {
 }
 
 func (d *doctor) agentFiles(ctx context.Context, policy vet.Policy) {
-	entries, _ := os.ReadDir(d.root)
-	switch report, err := checkFolder(ctx, d.con, d.root, policy); {
-	case errors.Is(err, vet.ErrNothingToRead), err != nil && len(entries) == 0:
+	switch report, err := checkFolder(ctx, d.con, d.root, policy, judgeFlags{}); {
+	case errors.Is(err, vet.ErrNothingToRead):
 		d.warn("files", "add an AGENTS.md, a skill or a client's settings", "the project has no agent file")
 	case err != nil:
 		d.problem("error", "files", err)
@@ -136,7 +135,7 @@ func (d *doctor) agentFiles(ctx context.Context, policy vet.Policy) {
 func (d *doctor) git(ctx context.Context) string {
 	r, err := repo.Open(ctx, d.root)
 	if err != nil {
-		d.problem("warning", "git", err)
+		d.warn("git", "`vet diff` needs git and a repository; `vet check` needs neither", "%w", err)
 		return d.root
 	}
 	d.ok("git", "the repository is at %s", r.Root)
