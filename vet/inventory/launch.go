@@ -118,7 +118,9 @@ func (l *launch) variable(name string) string {
 			return ""
 		}
 	}
-	l.secrets.add(value)
+	if filepath.Clean(value) != l.survey.Machine.Home { // The snapshot shows that one anyway.
+		l.secrets.add(value)
+	}
 	return value
 }
 
@@ -150,7 +152,7 @@ func (l *launch) expand(text string) string {
 				l.secrets.add(value)
 				return value
 			}
-		case knows(client.Braced) && (rest == "" || rest[0] == '-'):
+		case knows(client.Braced) && patterns().reference.MatchString("$"+prefix) && (rest == "" || rest[0] == '-'):
 			return cmp.Or(l.variable(prefix), strings.TrimPrefix(rest, "-"))
 		}
 		return whole
