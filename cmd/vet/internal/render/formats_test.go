@@ -95,7 +95,7 @@ func TestScannedTextStaysText(t *testing.T) {
 			for _, format := range []func(io.Writer, Result, Style) error{Markdown, Prompt} {
 				source := []byte(draw(t, format, r))
 				var page strings.Builder
-				document := markdown.New(markdown.WithExtensions(extension.GFMParser)).Parse(source)
+				document := markdown.New(markdown.WithExtensions(extension.NewGFMParser())).Parse(source)
 				if err := markup.New(markup.WithUnsafe()).Render(&page, source, document); err != nil {
 					t.Fatal(err)
 				}
