@@ -22,6 +22,9 @@ const maxContext = 500
 // fences and HTML comments. A fence counts at any indentation, so that a lint takes
 // less for prose than a renderer would, and never more.
 func Body(text string) []Line {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	skipped := 0
 	if block, above, ok := frontmatterBlock(text); ok {
 		skipped = above + strings.Count(block, "\n") + 1
@@ -69,6 +72,8 @@ func NoFrontmatter(text string) string {
 		return ""
 	case closed:
 		return "the opening --- is not at the start of the first line"
+	case strings.HasPrefix(text, "---\r") && !strings.Contains(text, "\n"):
+		return "its lines end in a bare carriage return"
 	case strings.HasPrefix(strings.TrimSpace(text), "---"):
 		return "the block is never closed with ---"
 	}

@@ -48,7 +48,8 @@ func (r *reader) readInstructions() {
 			continue
 		}
 		d, ok := r.document(f)
-		if !ok || strings.ContainsRune(d.Text, 0) {
+		// A folder of rules may hold pictures too.
+		if !ok || strings.ContainsRune(d.Text, 0) && !Listed(path.Ext(f.Path), ".md .mdc .txt") {
 			continue
 		}
 		in := &Instruction{Document: d, Names: []string{f.Path}, Base: f.Base, Standing: standing, Commands: commandsIn(d.Body)}
