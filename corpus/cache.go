@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/skillvet/skillvet/fetch/provenance"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -61,9 +63,10 @@ func settingsOf(opts Options) key {
 	return sha256.Sum256(text)
 }
 
-func (c *cache) scan(ctx context.Context, src source, opts vet.Options) (found analysis, reused bool, err error) {
+// scan has verifier, if there is one, check the signatures in a tree before it is analysed.
+func (c *cache) scan(ctx context.Context, src source, opts vet.Options, verifier *provenance.Verifier) (found analysis, reused bool, err error) {
 	if c.direct {
-		found, err = c.fresh(ctx, src, opts)
+		found, err = c.fresh(ctx, src, opts, verifier)
 		return found, false, err
 	}
 	var arena []byte
@@ -77,10 +80,10 @@ func (c *cache) scan(ctx context.Context, src source, opts vet.Options) (found a
 	snap, err := takeSnapshot(ctx, src, arena)
 	if err != nil {
 		// The scan says what could not be read.
-		found, err = c.fresh(ctx, src, opts)
+		found, err = c.fresh(ctx, src, opts, verifier)
 		return found, false, err
 	}
-	k := keyOf(c.settings[:], snap.digest[:], opts.Skill, opts.Origin.Kind)
+	k := keyOf(c.settings[:], snap.digest[:], opts.Skill, opts.Origin.Kind, strconv.FormatBool(verifier != nil))
 	if opts.Signatures != nil { // The same files can come with other signatures, or other trust.
 		text, _ := json.Marshal(opts.Signatures) // Plain data cannot fail.
 		k = keyOf(k[:], text)
@@ -95,7 +98,7 @@ func (c *cache) scan(ctx context.Context, src source, opts vet.Options) (found a
 		return found, true, nil
 	}
 
-	if found, err = c.fresh(ctx, snap, opts); err != nil {
+	if found, err = c.fresh(ctx, snap, opts, verifier); err != nil {
 		return found, false, err
 	}
 	if found.Sketch = snap.sketch(); dependsOnName(found.Report, opts) {
@@ -111,7 +114,12 @@ func (c *cache) scan(ctx context.Context, src source, opts vet.Options) (found a
 	return found, false, nil
 }
 
-func (c *cache) fresh(ctx context.Context, fsys fs.FS, opts vet.Options) (analysis, error) {
+func (c *cache) fresh(ctx context.Context, fsys fs.FS, opts vet.Options, verifier *provenance.Verifier) (_ analysis, err error) {
+	if verifier != nil {
+		if opts.Signatures, err = verify(ctx, verifier, fsys, "."); err != nil {
+			return analysis{}, err
+		}
+	}
 	report, err := c.analyse(ctx, fsys, opts)
 	if err == nil && report == nil {
 		err = errors.New("the scan gave no report")

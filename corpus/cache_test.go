@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/skillvet/skillvet/fetch/provenance"
 	"github.com/skillvet/skillvet/vet"
 )
 
@@ -81,8 +82,8 @@ func TestCopiesAreScannedOnceUnlessTheirNameShows(t *testing.T) {
 
 func TestOnlyAChangeCostsAScan(t *testing.T) {
 	opts := Options{Cache: t.TempDir(), Policy: vet.Policy{Today: "2026-01-01"}}
-	dir := write(t, t.TempDir(), "SKILL.md", hello, "run.sh", strings.Repeat("#", len(thief)), "zz.txt", strings.Repeat("\n", heldBytes))
-	script, large := filepath.Join(dir, "run.sh"), filepath.Join(dir, "zz.txt")
+	dir := write(t, t.TempDir(), "SKILL.md", hello, "run.sh", strings.Repeat("#", len(thief)), "zz.dat", strings.Repeat("\x00", heldBytes))
+	script, large := filepath.Join(dir, "run.sh"), filepath.Join(dir, "zz.dat")
 	before, err := os.Stat(script)
 	must(t, err)
 	damage := func(change func([]byte) []byte) func() {
@@ -107,8 +108,10 @@ func TestOnlyAChangeCostsAScan(t *testing.T) {
 			write(t, dir, "run.sh", thief)
 			must(t, os.Chtimes(script, before.ModTime(), before.ModTime()))
 		}, 1},
-		{"the end of a large file", func() { write(t, dir, "zz.txt", strings.Repeat("\n", heldBytes-1)+"x") }, 1},
+		{"the end of a large file", func() { write(t, dir, "zz.dat", strings.Repeat("\x00", heldBytes-1)+"x") }, 1},
 		{"a removal", func() { must(t, os.Remove(large)) }, 1},
+		{"a signature that is invalid", func() { write(t, dir, "skill.oms.sig", "{}") }, 1},
+		{"a verifier of the caller's", func() { opts.Verifier, _ = provenance.New(provenance.Options{}) }, 1},
 		{"a mode", func() { must(t, os.Chmod(script, 0o700)) }, 1},
 		{"a link", func() { must(t, os.Symlink("run.sh", large)) }, 1},
 		{"a link's target", func() { must(t, os.Remove(large)); must(t, os.Symlink("../out", large)) }, 1},
@@ -127,20 +130,20 @@ func TestOnlyAChangeCostsAScan(t *testing.T) {
 }
 
 func TestWhatIsUnfinishedOrChangingIsNotKept(t *testing.T) {
-	large := strings.Repeat("\n", heldBytes)
-	dir := write(t, t.TempDir(), "SKILL.md", hello, "zz.txt", large)
+	large := strings.Repeat("\x00", heldBytes)
+	dir := write(t, t.TempDir(), "SKILL.md", hello, "zz.dat", large)
 	for name, scan := range map[string]func(context.Context, fs.FS, vet.Options) (*vet.Report, error){
 		"crashed": func(_ context.Context, _ fs.FS, opts vet.Options) (*vet.Report, error) {
 			return vet.Incomplete(opts, "it crashed"), nil
 		},
 		"swapped": func(ctx context.Context, fsys fs.FS, opts vet.Options) (*vet.Report, error) {
-			write(t, dir, "zz.txt", "other")
+			write(t, dir, "zz.dat", "other")
 			return vet.Scan(ctx, fsys, opts)
 		},
 	} {
 		cache := t.TempDir()
 		for range Audit(t.Context(), slices.Values([]Entry{{Source: dir}}), Options{Cache: cache, Scan: scan}) {
-			write(t, dir, "zz.txt", large)
+			write(t, dir, "zz.dat", large)
 		}
 		if counted(t, Options{Cache: cache}, dir) != 1 {
 			t.Errorf("the report of a %s scan was kept", name)

@@ -94,9 +94,6 @@ func Audit(ctx context.Context, entries iter.Seq[Entry], opts Options) iter.Seq[
 	if opts.Scan == nil {
 		opts.Scan = vet.Scan
 	}
-	if opts.Verifier == nil {
-		opts.Verifier, _ = provenance.New(provenance.Options{}) // It has no file to fail on.
-	}
 	return func(yield func(Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		a := newAudit(ctx, opts)
@@ -125,9 +122,10 @@ func Audit(ctx context.Context, entries iter.Seq[Entry], opts Options) iter.Seq[
 // its own, so that waiting for a host holds up no other host and no scan.
 type audit struct {
 	Options
-	ctx     context.Context
-	cache   *cache
-	journal *journal
+	trustsNobody bool
+	ctx          context.Context
+	cache        *cache
+	journal      *journal
 
 	running  sync.WaitGroup
 	local    chan func()
@@ -144,8 +142,12 @@ func (s slots) take() { s <- struct{}{} }
 func (s slots) give() { <-s }
 
 func newAudit(ctx context.Context, opts Options) *audit {
+	trustsNobody := opts.Verifier == nil
+	if trustsNobody {
+		opts.Verifier, _ = provenance.New(provenance.Options{}) // It has no file to fail on.
+	}
 	return &audit{
-		Options: opts, ctx: ctx, cache: newCache(opts), journal: openJournal(opts),
+		Options: opts, trustsNobody: trustsNobody, ctx: ctx, cache: newCache(opts), journal: openJournal(opts),
 		local: make(chan func(), window), hosts: map[string]slots{},
 		remote: make(slots, max(remoteAtOnce, opts.PerHost)), scanning: make(slots, opts.Concurrency),
 	}
@@ -238,14 +240,18 @@ func (a *audit) vet(e Entry, blank Result, fetched func()) (result Result) {
 	a.scanning.take()
 	defer a.scanning.give()
 
-	signatures, err := t.signatures(a.ctx, a.Verifier)
-	if result.Err = err; err != nil {
+	opts := vet.Options{
+		Source: result.Source, Name: t.name, Origin: vet.Origin(t.origin), Skill: cmp.Or(e.Skill, t.skill), All: a.All, Policy: a.Policy,
+	}
+	// Checking a signature costs more than reading its skill. Where the files alone decide
+	// the outcome, it is part of what is cached.
+	var late *provenance.Verifier
+	if a.trustsNobody && t.standsAlone() {
+		late = a.Verifier
+	} else if opts.Signatures, result.Err = verify(a.ctx, a.Verifier, t.src, t.dir); result.Err != nil {
 		return result
 	}
-	found, reused, err := a.cache.scan(a.ctx, t.files, vet.Options{
-		Source: result.Source, Name: t.name, Origin: vet.Origin(t.origin),
-		Skill: cmp.Or(e.Skill, t.skill), All: a.All, Policy: a.Policy, Signatures: signatures,
-	})
+	found, reused, err := a.cache.scan(a.ctx, t.files, opts, late)
 	if result.Err = err; err != nil {
 		return result
 	}

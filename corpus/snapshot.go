@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skillvet/skillvet/fetch"
 )
@@ -165,6 +166,20 @@ func (s *snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 		return slices.Clone(entries), nil
 	}
 	return s.source.ReadDir(name)
+}
+
+func (s *snapshot) Lstat(name string) (fs.FileInfo, error) {
+	entries, ok := s.dirs[path.Dir(name)]
+	if !ok || name == "." || !fs.ValidPath(name) {
+		return s.source.Lstat(name)
+	}
+	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(entry fs.DirEntry, name string) int {
+		return strings.Compare(entry.Name(), name)
+	})
+	if !found {
+		return nil, &fs.PathError{Op: "lstat", Path: name, Err: fs.ErrNotExist}
+	}
+	return entries[i].Info()
 }
 
 func (s *snapshot) ReadLink(name string) (string, error) {

@@ -29,8 +29,14 @@ type tree struct {
 	dir string
 }
 
-func (t *tree) signatures(ctx context.Context, v *provenance.Verifier) (signatures []vet.Signature, err error) {
-	checked, err := v.Verify(ctx, t.src, t.dir)
+// standsAlone reports whether nothing outside the files bears on their signatures.
+func (t *tree) standsAlone() bool {
+	e := t.src.Evidence()
+	return t.dir == "." && len(e.Bundles)+len(e.Added)+len(e.Bookkeeping) == 0
+}
+
+func verify(ctx context.Context, v *provenance.Verifier, fsys fs.FS, dir string) (signatures []vet.Signature, err error) {
+	checked, err := v.Verify(ctx, fsys, dir)
 	for _, signature := range checked {
 		signatures = append(signatures, vet.Signature(signature))
 	}

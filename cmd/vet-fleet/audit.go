@@ -35,8 +35,10 @@ func (w *worker) open(ctx context.Context, p *plan) *openRun {
 	for _, signer := range p.Policy.Signature.Identities {
 		trust.Identities = append(trust.Identities, provenance.Identity(signer))
 	}
-	if r.opts.Verifier, r.broken = provenance.New(trust); r.broken != nil {
-		return r
+	if len(trust.Identities) > 0 {
+		if r.opts.Verifier, r.broken = provenance.New(trust); r.broken != nil {
+			return r
+		}
 	}
 	// Relative paths mean what they meant to the submitter. Without any, owner/repo must
 	// not find a folder of that name wherever this worker happens to be.

@@ -163,7 +163,11 @@ func (b *batch) journal() string {
 func (b *batch) audit(ctx context.Context, source string, sheets sheets) error {
 	opts := corpus.Options{
 		PerHost: b.perHost, Offline: b.offline, Journal: b.journal(),
-		Fetch: b.fetchOptions(), Verifier: b.verifier, All: b.all, Policy: b.policy,
+		Fetch: b.fetchOptions(), All: b.all, Policy: b.policy,
+	}
+	// Without a verifier of its own, the audit can cache what it finds of signatures.
+	if t := b.policy.Signature; len(t.Identities)+len(t.Keys)+len(t.Certificates) > 0 || t.TrustedRoot != "" {
+		opts.Verifier = b.verifier
 	}
 	if !b.withoutCache {
 		opts.Cache = input.CacheDir("corpus")

@@ -155,7 +155,7 @@ async function main() {
     row.hosts ??= [];
     row.index = index;
     row.rank = order.indexOf(row.verdict);
-    row.text = [row.name, row.source, row.error, ...row.rules, ...row.hosts].join(" ").toLowerCase();
+    row.text = [row.verdict, row.name, row.source, row.error, ...row.rules, ...row.hosts].join(" ").toLowerCase();
   });
   document.title = $("#title").textContent = `vet corpus: ${summary.title}`;
   drawPanels(summary.survey);
