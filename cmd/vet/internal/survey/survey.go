@@ -1,7 +1,7 @@
 // Package survey finds what only many results together show: totals, campaigns,
 // near-copies, look-alike names, and what changed since an earlier run.
 //
-// A [Survey] keeps a few hundred bytes of each result and no report. It changes no verdict.
+// A [Survey] keeps an index of the results, and no report. It changes no verdict.
 package survey
 
 import (
