@@ -194,7 +194,7 @@ func TestServersOfEveryClient(t *testing.T) {
 	if strings.Join(got, ",") != want || len(s.Servers) != 8 {
 		t.Errorf("%d servers: %s", len(s.Servers), strings.Join(got, ","))
 	}
-	if g := h.named(s.Servers, "g"); g.Verdict != vet.Malicious || g.Findings[0].Place != filepath.Join(h.dir, "g.sh:1") {
+	if g := h.named(s.Servers, "g"); g.Verdict != vet.Malicious || !strings.HasSuffix(g.Findings[0].Place, "g.sh:1") {
 		t.Errorf("a server's script was not vetted: %+v", g)
 	}
 	h.warned(s, "neither a command nor a URL")

@@ -19,6 +19,7 @@ func HTML(w io.Writer, r Result, style Style) error {
 		// The template escapes markup, and "shown" what a reader could not see.
 		"shown": Escape, "place": place, "word": verdictWord, "decides": decides, "lines": evidenceLines,
 		"history": history, "acceptance": acceptance, "sum": scoreSum, "size": size, "count": count, "signedBy": signedBy,
+		"judgement": judgement,
 		"accept": func(id string) string {
 			if style.Accept == nil {
 				return ""
