@@ -114,6 +114,9 @@ func Markdown(w io.Writer, r Result, style Style) error {
 	if text := signedBy(r.Report.Provenance); text != "" {
 		s.printf("- Signature: %s\n", code(text))
 	}
+	if text := judgement(r.Report.Judge); text != "" {
+		s.printf("- Judge: %s\n", code(text))
+	}
 	if len(r.Report.Scoring.Penalties) > 0 {
 		s.printf("- Score: %s\n", code(scoreSum(r.Report.Scoring)))
 	}
