@@ -17,7 +17,7 @@ Usage:
   vet lock [--check]      pin what is installed; verify vet.lock and other tools' locks
   vet compare OLD NEW     what the new version can do that the old one could not
   vet hook install        gate the installs that an agent makes
-  vet corpus --list FILE  vet many sources, one a line
+  vet corpus SOURCE       vet each entry of a marketplace, index, folder or --list FILE
   vet inventory           list and vet the skills, servers and plugins on this machine
   vet check [DIR]         lint and vet your own project's agent files
   vet diff [REF]          fail if the project's agent files got worse
