@@ -166,7 +166,7 @@ func checkDomain(domain string) error {
 }
 
 func checkRuleID(id string) error {
-	if slices.ContainsFunc(Rules(), func(r Rule) bool { return sameRule(id, r.ID) }) {
+	if slices.ContainsFunc(Rules(), func(r Rule) bool { return r.ID == id || slices.Contains(r.Aliases, id) }) {
 		return nil
 	}
 	return &hintError{err: fmt.Errorf("there is no rule %q", id), hint: "`vet rules` lists the ids"}

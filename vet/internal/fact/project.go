@@ -78,8 +78,8 @@ type File struct {
 	Shipped bool
 }
 
-// Files lists the files in scope that have content, by path.
-func (v *View) Files() []File {
+// Listing returns the files in scope that have content, by path.
+func (v *View) Listing() []File {
 	var files []File
 	for _, f := range v.d.files {
 		if !f.hasContent() || !v.d.opts.scope.Has(f.path) {

@@ -100,7 +100,7 @@ func Read(ctx context.Context, fsys fs.FS, opts Options) (*Project, error) {
 	if r.View, err = fact.ReadProject(ctx, r.tree, fact.Scope{Name: opts.Name, Dir: r.target.dir, Has: r.has, Role: r.role}); err != nil {
 		return nil, err
 	}
-	r.files = r.View.Files()
+	r.files = r.Listing()
 	for _, f := range r.files {
 		r.known[f.Path] = f
 	}
@@ -160,8 +160,8 @@ func (r *reader) text(name string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	if real := cmp.Or(r.known[name].Real, name); isWide(data) && !slices.Contains(r.Wide, real) {
-		r.Wide = append(r.Wide, real)
+	if at := cmp.Or(r.known[name].Real, name); isWide(data) && !slices.Contains(r.Wide, at) {
+		r.Wide = append(r.Wide, at)
 	}
 	text, ok := heuristics.Text(data)
 	if !ok {

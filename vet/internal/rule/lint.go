@@ -12,7 +12,7 @@ import (
 // Catalogue returns every rule, sorted by id: those of a scan, and the lints.
 func Catalogue() []Rule {
 	lints := slices.Concat(fileLints(), hookLints(), serverLints(), skillLints(), agentLints(), budgetLints(), instructionLints(), commandLints())
-	rules, aliases := append(lints, Security()...), aliases()
+	rules, aliases := slices.Concat(lints, Security()), aliases()
 	for i := range rules {
 		r := &rules[i]
 		r.Aliases, r.CheckOnly = strings.Fields(aliases[r.ID]), i < len(lints)
