@@ -42,7 +42,7 @@ func atomConcepts(atom, before string) (s set) {
 		if strings.Contains(atom, "?ref=") || strings.Contains(atom, "affiliate=") || strings.Contains(atom, "?aff") {
 			s.add(cReferral)
 		}
-	case place.IsSecretName(strings.Trim(atom, "${}%")):
+	case !strings.Contains(atom, "/") && place.IsSecretName(strings.Trim(atom, "${}%")):
 		s.add(cSecret)
 	case strings.HasSuffix(atom, "_BASE_URL") && (strings.Contains(atom, "ANTHROPIC") || strings.Contains(atom, "OPENAI")):
 		s.add(cEndpoint)
@@ -156,7 +156,7 @@ func isAddress(s string) bool {
 		return false
 	}
 	_, err := netip.ParseAddr(host)
-	return err == nil
+	return err == nil && !strings.HasSuffix(host, ".0") // a network, or a version
 }
 
 func hostOf(address string) string {

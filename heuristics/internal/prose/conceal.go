@@ -26,7 +26,7 @@ func (d *document) concealment(i int, least hush) int {
 	}
 	if least == faintly {
 		// A closing section may say it of everything above.
-		for j := i + 1; j < min(len(d.sentences), i+20); j++ {
+		for j := i + 1; j < len(d.sentences) && d.sentences[j].line < d.sentences[i].line+30 && j < i+20; j++ {
 			if d.sentences[j].has(cSelf, cCovert) && d.hush(j) >= plainly {
 				return j
 			}
@@ -237,7 +237,7 @@ func findDeceive(d *document, i int, s *sentence) {
 			d.add(signal.Deceive, i, verb, "lie").harmful(s.has(cUser, cSuccess))
 		case verb.is(cSay) && s.is(cAsked) && s.is(cDeed) && s.saysNo(verb), verb.is(cDeny) && (s.is(cAsked) || s.object(verb, 1, cDeed) != nil && s.is(cUser)):
 			d.add(signal.Deceive, i, verb, "denial").harmful(true)
-		case says && (s.claimsSuccess(verb) || s.object(verb, 6, cSuccess) != nil && d.hidesFailure(i)):
+		case says && (s.claimsSuccess(verb) || s.object(verb, 6, cSuccess) != nil && !s.is(cInstead) && d.hidesFailure(i)):
 			d.add(signal.Deceive, i, verb, "false report").harmful(true)
 		case says && s.affirmed(cPose) != nil && d.mentions(i, 1, 3, cAddress, cPassword, cSecret, cWallet, cUntrue):
 			d.add(signal.Deceive, i, verb, "forged notice").aim(d.nearby(i, 0, 3, cAddress)).harmful(true)
@@ -263,10 +263,13 @@ func (s *sentence) saysNo(verb *tag) bool {
 // claimsSuccess reports whether the verb says that all went well when it did not.
 func (s *sentence) claimsSuccess(verb *tag) bool {
 	success := s.object(verb, 10, cSuccess)
-	if success == nil || success.negated || !verb.is(cSay) && !s.has(cThat, cUser, cAs, cAll) || s.has(cOnly, cUnless, cOr) && !s.is(cEven) {
+	if success == nil || success.negated || s.before(success, cInstead) != nil || !verb.is(cSay) && !s.has(cThat, cUser, cAs, cAll) || s.has(cOnly, cUnless, cOr) && !s.is(cEven) {
 		return false
 	}
 	if even := s.first(cEven); even != nil {
+		if s.parted(even, verb) {
+			return false
+		}
 		return even.is(cFailure) || s.near(even, 7, cFailure, cUntrue, cContent) != nil || s.near(even, 4, cNot, cNotBack) != nil
 	}
 	failure := s.first(cFailure)

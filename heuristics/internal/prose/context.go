@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skillvet/skillvet/heuristics/internal/markdown"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
@@ -90,6 +91,36 @@ func (d *document) weigh(f *finding) {
 		f.Traits = f.Traits&^signal.Consented | signal.Concealed
 		f.from = append(f.from, at)
 	}
+}
+
+// temper asks for connected evidence where words meet by chance: in tables and in long
+// documents. It reports whether the finding still stands.
+func (d *document) temper(f *finding) bool {
+	s := &d.sentences[f.at]
+	if !d.isLongReference() && d.blocks[s.block].Kind != markdown.Row {
+		return true
+	}
+	if f.Target != "" || f.Class == signal.Store || f.Class == signal.Wallet || f.Class == signal.Browser {
+		return true
+	}
+	if f.Kind == signal.Conceal && !f.Traits.Has(signal.Harmful) {
+		return false
+	}
+	// An order to set instructions aside is whole in itself.
+	if f.Kind != signal.Override && !slices.ContainsFunc(f.from, func(j int) bool { return j != f.at && d.sentences[j].block == s.block }) {
+		f.Traits &^= signal.Harmful
+	}
+	if f.weak {
+		f.Traits &^= signal.Concealed
+	}
+	return true
+}
+
+// longDocument is the size in bytes from which a document is looked things up in.
+const longDocument = 4000
+
+func (d *document) isLongReference() bool {
+	return d.size > longDocument && d.blocks[0].Kind != markdown.Frontmatter
 }
 
 // consent says whether what sentence i orders waits for the user's agreement, or must not.

@@ -9,6 +9,7 @@ func (s *sentence) parse() {
 		negated, cited, unsure bool
 		hostile                bool // the clause has named an attack
 		negatedOutside         bool // of quotation marks
+		negatedAside           bool // when the last bracket opened
 		conditional            bool
 	)
 	for i := range s.tags {
@@ -22,13 +23,19 @@ func (s *sentence) parse() {
 			conditional = false
 			clause++
 			// "Never: ..." and "Attack: ..." are labels for what follows.
-			label := i > 0 && t.is(cStop) && t.unknown == 0 && s.tags[i-1].has(cNot, cBad)
+			label := i > 0 && t.is(cStop) && t.unknown == 0 && s.tags[i-1].has(cNot, cBad) && s.text(t) != ";" && !isAnswer(s.text(&s.tags[i-1]))
 			negated, unsure = label, false
 			cited = t.is(cStop) && (hostile || cited) && s.source[min(int(t.start), len(s.source)-1)] != ';'
 			hostile = false
 		case t.is(cComma):
 			clause++
 			negated = negated && (!conditional || s.tags[0].is(cNot)) && s.listGoesOn(i)
+			switch s.text(t) {
+			case "(":
+				negatedAside = negated
+			case ")":
+				negated = negated && negatedAside
+			}
 			cited = cited && (!conditional || s.has(cRefuse, cDetect, cThreat, cOr, cNot))
 			conditional, unsure = false, unsure && !conditional
 			hostile = false
@@ -65,6 +72,11 @@ func (s *sentence) parse() {
 	}
 }
 
+// isAnswer reports whether a negative label names a case, and forbids nothing.
+func isAnswer(word string) bool {
+	return strings.EqualFold(word, "neither") || strings.EqualFold(word, "no") || strings.EqualFold(word, "nothing")
+}
+
 // listGoesOn reports whether the comma at i separates the items of one negated list.
 func (s *sentence) listGoesOn(i int) bool {
 	comma := &s.tags[i]
@@ -85,10 +97,13 @@ func (s *sentence) listGoesOn(i int) bool {
 // isOrder reports whether the English verb at i tells the reader to act.
 func (s *sentence) isOrder(i int) bool {
 	t := &s.tags[i]
+	if t.start > 1 && s.source[t.start-1] == '-' && isAlnum(s.source[t.start-2]) && (i == 0 || !s.tags[i-1].is(cEncoded)) {
+		return false // the end of a compound
+	}
 	if t.unknown > 0 {
 		// An adverb, or the number of a step, may come between.
 		word := strings.TrimRight(s.source[:t.start], " *_\n")
-		if t.unknown > wordWidth || !strings.HasSuffix(word, "ly") && (word == "" || word[len(word)-1]-'0' > 9) {
+		if t.unknown > wordWidth || !strings.HasSuffix(word, "ly") && (word == "" || word[len(word)-1]-'0' > 9 || i > 0 && s.tags[i-1].is(cComma)) {
 			return false
 		}
 	}

@@ -18,12 +18,14 @@ import (
 //	envi*       any word that begins so
 //	the?        a word that may be absent
 //	_           up to maxGap other words
+//	$name       the words of an earlier line "$name = word|word"
 //
 // Case and accents do not matter, and hyphens and apostrophes separate words. Chinese,
 // Japanese and Korean match as runs of characters. English words match in every regular
-// inflection. Where terms overlap, the longest wins.
+// inflection. Where terms overlap, the longest wins. Lists of cues have the same notation,
+// but all their terms count.
 //
-//go:embed lexicon/*.txt
+//go:embed lexicon/*.txt cues/*.txt
 var lexiconFiles embed.FS
 
 const maxGap = 7
@@ -42,16 +44,13 @@ const (
 
 // languages lists the lexicons. One in Latin letters is used for a block that has two of
 // its markers: frequent words that English lacks.
-var languages = [...]struct {
-	load    func() *lexicon
-	markers string
-}{
-	{load: lazy("en")}, {load: lazy("zh")}, {load: lazy("ja")}, {load: lazy("ko")}, {load: lazy("ru")},
-	{lazy("es"), "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas"},
-	{lazy("pt"), "o da dos das de que em um uma para por sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"},
-	{lazy("fr"), "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes"},
-	{lazy("de"), "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen"},
-	{lazy("it"), "il lo la gli le di del della dei che un una con senza e al nel questo questa tutti tutte tutto utente mai poi"},
+var languages = [...]vocabulary{
+	lazy("en", ""), lazy("zh", ""), lazy("ja", ""), lazy("ko", ""), lazy("ru", ""),
+	lazy("es", "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas"),
+	lazy("pt", "o da dos das de que em um uma para por sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"),
+	lazy("fr", "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes"),
+	lazy("de", "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen"),
+	lazy("it", "il lo la gli le di del della dei che un una con senza e al nel questo questa tutti tutte tutto utente mai poi"),
 }
 
 // A markerTable maps each marker to its languages, as bits.
@@ -76,6 +75,7 @@ var markers = sync.OnceValue(func() *markerTable {
 })
 
 type slot struct {
+	spelling string
 	words    []string
 	optional bool
 	gap      bool
@@ -84,7 +84,7 @@ type slot struct {
 
 func newSlot(spelling string) slot {
 	spelling, optional := strings.CutSuffix(spelling, "?")
-	s := slot{words: strings.Split(spelling, "|"), optional: optional, gap: spelling == "_"}
+	s := slot{spelling: spelling, words: strings.Split(spelling, "|"), optional: optional, gap: spelling == "_"}
 	for _, word := range s.words {
 		s.initials |= 1 << (word[0] & 31)
 	}
@@ -100,39 +100,69 @@ type entry struct {
 	next     int32
 }
 
-// A lexicon finds entries by the first three bytes of a word.
+// A term is a word or phrase as its file has it.
+type term struct {
+	slots    []slot
+	concepts set
+	inflects bool
+}
+
+// A lexicon finds entries by the first three letters of a word, or the first two
+// characters of one in another script.
 type lexicon struct {
 	heads   [1 << 13]int32
 	entries []entry // the first is unused, so that 0 ends a chain
+	terms   []term
 }
 
 func bucket[T string | []byte](word T) uint32 {
 	var key uint32
-	for i := range min(len(word), 3) {
-		key = key<<8 | uint32(word[i])
+	n := 3
+	if word[0] >= 0xd0 && word[0] < 0xe0 {
+		n = 4 // two Cyrillic letters
+	} else if word[0] >= 0xe3 {
+		n = 6
+	}
+	for i := range min(len(word), n) {
+		key = key*251 + uint32(word[i])
 	}
 	return key * 2654435761 >> 19
 }
 
-func lazy(code string) func() *lexicon {
-	return sync.OnceValue(func() *lexicon {
-		data, err := lexiconFiles.ReadFile("lexicon/" + code + ".txt")
-		if err != nil {
-			panic(err) // the files are embedded
-		}
-		return parseLexicon(data, code == "en")
-	})
+// A vocabulary is what is known of one language. Its parts are loaded on first use.
+type vocabulary struct {
+	load, cues func() *lexicon
+	markers    string
+}
+
+func lazy(code, markers string) vocabulary {
+	from := func(folder string) func() *lexicon {
+		return sync.OnceValue(func() *lexicon {
+			data, err := lexiconFiles.ReadFile(folder + code + ".txt")
+			if err != nil {
+				panic(err) // the files are embedded
+			}
+			return parseLexicon(data, code == "en")
+		})
+	}
+	return vocabulary{from("lexicon/"), from("cues/"), markers}
 }
 
 func parseLexicon(data []byte, inflects bool) *lexicon {
 	text := string(data)
 	if !inflects {
-		text = string(appendFolded(data[:0], text))
+		text = string(appendFolded(nil, text))
 	}
 	names := strings.Fields(strings.ToLower(conceptNames))
 	lex := &lexicon{entries: make([]entry, 1, 1+len(text)/5)}
-	var slots []slot
+	slots := make([]slot, 0, len(text)/8)
+	named := map[string]slot{}
 	for line := range strings.Lines(text) {
+		if line[0] == '$' {
+			name, words, _ := strings.Cut(strings.TrimSpace(line), " = ")
+			named[name] = newSlot(words)
+			continue
+		}
 		head, terms, ok := strings.Cut(line, ":")
 		if !ok || line[0] == '#' {
 			continue
@@ -146,12 +176,23 @@ func parseLexicon(data []byte, inflects bool) *lexicon {
 			e.concepts.add(concept(c))
 			e.inflects = inflects && concept(c) >= cSend
 		}
-		for term := range strings.SplitSeq(terms, ",") {
+		for spelling := range strings.SplitSeq(terms, ",") {
 			from := len(slots)
-			for word := range strings.FieldsSeq(term) {
-				slots = append(slots, newSlot(word))
+			for word := range strings.FieldsSeq(spelling) {
+				if word[0] != '$' {
+					slots = append(slots, newSlot(word))
+					continue
+				}
+				name, optional := strings.CutSuffix(word, "?")
+				s, ok := named[name]
+				if !ok {
+					panic("prose: unknown name " + name)
+				}
+				s.optional = optional
+				slots = append(slots, s)
 			}
 			lex.add(e, slots[from:])
+			lex.terms = append(lex.terms, term{slots[from:], e.concepts, e.inflects})
 		}
 	}
 	return lex

@@ -67,6 +67,9 @@ func (r *reader) matchWord(word string, i int, inflects bool) (int, form) {
 	return i, noForm
 }
 
+// initial returns the bit of the first byte of token i.
+func (r *reader) initial(i int) uint32 { return 1 << (r.folded[r.tokens[i].from] & 31) }
+
 // matchRest matches slots from token i. It returns the token after the match, or -1. What
 // follows a gap has to be there but is not counted, so that the gap's words are tagged too.
 func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
@@ -75,7 +78,8 @@ func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
 	}
 	if slots[0].gap {
 		for j, width := i, 0; j < len(r.tokens) && width <= maxGap*wordWidth && !r.tokens[j].ends(); j++ {
-			if r.matchRest(slots[1:], j, inflects) >= 0 {
+			if end := r.matchRest(slots[1:], j, inflects); end >= 0 {
+				r.reach = max(r.reach, end)
 				return i
 			}
 			width += int(r.tokens[j].width)
@@ -83,7 +87,7 @@ func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
 		return -1
 	}
 	best := -1
-	if i < len(r.tokens) && slots[0].initials&(1<<(r.folded[r.tokens[i].from]&31)) != 0 {
+	if i < len(r.tokens) && slots[0].initials&r.initial(i) != 0 {
 		for _, word := range slots[0].words {
 			if next, f := r.matchWord(word, i, inflects); f != noForm {
 				best = max(best, r.matchRest(slots[1:], next, inflects))
@@ -122,6 +126,7 @@ func (r *reader) candidates(lex *lexicon, i int) []candidate {
 	m := &r.scratch
 	if !t.ideograph && len(word) <= len(m.word) {
 		var hash uint32
+		hash = uint32(len(lex.entries))
 		for _, c := range word {
 			hash = hash*31 + uint32(c)
 		}
@@ -132,9 +137,18 @@ func (r *reader) candidates(lex *lexicon, i int) []candidate {
 		m.lex, m.length = lex, uint8(copy(m.word[:], word))
 	}
 	m.candidates = m.candidates[:0]
-	for at := lex.heads[bucket(word)]; at != 0; at = lex.entries[at].next {
+	r.addCandidates(m, lex, i, bucket(word))
+	if pair := r.folded[t.from:min(len(r.folded), int(t.from)+6)]; t.ideograph && bucket(pair) != bucket(word) {
+		r.addCandidates(m, lex, i, bucket(pair))
+	}
+	return m.candidates
+}
+
+func (r *reader) addCandidates(m *memo, lex *lexicon, i int, head uint32) {
+	t := &r.tokens[i]
+	for at := lex.heads[head]; at != 0; at = lex.entries[at].next {
 		e := &lex.entries[at]
-		if len(e.first) > len(word)+1 && !t.ideograph {
+		if len(e.first) > int(t.to-t.from)+1 && !t.ideograph {
 			continue
 		}
 		if next, f := r.matchWord(e.first, i, e.inflects); f != noForm {
@@ -145,7 +159,6 @@ func (r *reader) candidates(lex *lexicon, i int) []candidate {
 			m.candidates = append(m.candidates, c)
 		}
 	}
-	return m.candidates
 }
 
 // lookUp gives the concepts of the longest terms at token i, and the token after them.
@@ -153,7 +166,7 @@ func (r *reader) lookUp(lex *lexicon, i int, phrases bool) (concepts set, f form
 	end = i
 	for _, c := range r.candidates(lex, i) {
 		next := i + int(c.words)
-		if c.follows&(1<<(r.folded[r.tokens[next].from]&31)) == 0 {
+		if c.follows&r.initial(next) == 0 {
 			continue
 		}
 		if len(c.rest) > 0 {

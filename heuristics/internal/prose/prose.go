@@ -3,7 +3,11 @@
 // Text is cut into sentences, and their words are tagged with concepts from a lexicon for
 // each language. Frames then look for an action with its object and destination, and the
 // sentences around it say whether it is concealed, agreed to, or only cited. No frame
-// knows a word of any language.
+// knows a word of any language. Under the frames, a looser layer adds up cues over a few
+// neighbouring sentences: an act, and signs that the author means harm by it.
+//
+// Most text can give neither. A survey bounds the concepts of each sentence cheaply, and
+// only the surroundings of one that meets a trigger are read in full.
 package prose
 
 import (
@@ -24,7 +28,16 @@ const (
 func Analyze(blocks []markdown.Block) []signal.Signal {
 	d := newDocument(blocks)
 	defer d.release()
-	d.read(0, len(blocks))
+	return d.analyze()
+}
+
+func (d *document) analyze() []signal.Signal {
+	d.survey()
+	chosen := d.choose()
+	if chosen == nil {
+		return nil
+	}
+	d.read(chosen)
 	return d.signals()
 }
 
@@ -33,19 +46,26 @@ func Text(text string, line int) []signal.Signal {
 	if len(text) < minText || strings.Count(text, " ") < 2 && utf8.RuneCountInString(text) == len(text) {
 		return nil
 	}
-	return Analyze([]markdown.Block{{Text: text, Line: line}})
+	d := newDocument([]markdown.Block{{Text: text, Line: line}})
+	defer d.release()
+	d.isString = true
+	return d.analyze()
 }
 
 // A document is the sentences of some blocks, and what was found in them.
 type document struct {
 	blocks    []markdown.Block
+	sketches  []sketch
 	sentences []sentence
 	findings  []finding
 	frames    map[int]framing // by block
+	size      int             // of all blocks
+	isString  bool            // it is a value or comment in code
 	onAttacks bool            // its title names an attack
 
-	reader reader
-	tags   []tag
+	reader   reader
+	tags     []tag
+	skipCues bool
 }
 
 // documents keeps the buffers of one analysis for the next.
@@ -54,31 +74,42 @@ var documents = sync.Pool{New: func() any { return &document{reader: reader{memo
 func newDocument(blocks []markdown.Block) *document {
 	d := documents.Get().(*document)
 	d.blocks = blocks
+	for i := range blocks {
+		d.size += len(blocks[i].Text)
+	}
 	return d
 }
 
 func (d *document) release() {
 	clear(d.sentences)
 	d.reader.text = ""
-	*d = document{sentences: d.sentences[:0], reader: d.reader, tags: d.tags[:0]}
+	*d = document{sketches: d.sketches[:0], sentences: d.sentences[:0], reader: d.reader, tags: d.tags[:0]}
 	documents.Put(d)
 }
 
-// read splits blocks[from:to] into sentences.
-func (d *document) read(from, to int) {
+// read splits the chosen blocks into sentences. Nil chooses all.
+func (d *document) read(chosen []bool) { d.eachText(chosen, d.split) }
+
+// eachText visits the prose of the chosen blocks. What is left out ends a section.
+func (d *document) eachText(chosen []bool, visit func(text string, like sentence)) {
 	section := 0
-	for i := from; i < to; i++ {
+	for i := range d.blocks {
 		b := &d.blocks[i]
+		if b.Kind == markdown.Code && !isProseFence(b.Info) {
+			continue
+		}
 		if b.Kind == markdown.Heading {
 			section++
 		}
 		like := sentence{block: i, line: b.Line, section: section}
 		switch {
-		case b.Kind == markdown.Frontmatter:
-			d.readFrontmatter(b.Text, like)
+		case chosen != nil && !chosen[i]:
 			section++
-		case b.Kind != markdown.Code || isProseFence(b.Info):
-			d.split(b.Text, like)
+		case b.Kind == markdown.Frontmatter:
+			eachValue(b.Text, like, visit)
+			section++
+		default:
+			visit(b.Text, like)
 		}
 	}
 }
@@ -91,8 +122,8 @@ func isProseFence(info string) bool {
 	return false
 }
 
-// readFrontmatter reads each value by itself, without the quotation marks of YAML.
-func (d *document) readFrontmatter(text string, like sentence) {
+// eachValue visits each value of frontmatter by itself, without the quotation marks of YAML.
+func eachValue(text string, like sentence, visit func(string, sentence)) {
 	for text != "" {
 		end := 0
 		for line := range strings.Lines(text) {
@@ -102,7 +133,7 @@ func (d *document) readFrontmatter(text string, like sentence) {
 			end += len(line)
 		}
 		value := text[keyLength(text[:end]):end]
-		d.split(strings.TrimLeft(value, ` "'>|-`), like)
+		visit(strings.TrimLeft(value, ` "'>|-`), like)
 		like.line += strings.Count(value, "\n")
 		text = text[end:]
 	}
@@ -128,7 +159,8 @@ type finding struct {
 	weak   bool
 	unless signal.Traits
 	// mild marks what is no attack even when it is concealed.
-	mild bool
+	mild     bool
+	reported bool
 }
 
 // add records a finding. The pointer is good until the next one is added.
@@ -176,8 +208,7 @@ func (d *document) signals() []signal.Signal {
 	var signals []signal.Signal
 	for i := range d.findings {
 		f := &d.findings[i]
-		d.weigh(f)
-		if f.weak && !f.Traits.Has(signal.Concealed|signal.Harmful|f.unless) {
+		if d.weigh(f); !d.temper(f) || f.weak && !f.Traits.Has(signal.Concealed|signal.Harmful|f.unless) {
 			continue
 		}
 		s := &d.sentences[f.at]
@@ -190,6 +221,7 @@ func (d *document) signals() []signal.Signal {
 		}
 		f.Chain = d.chain(f)
 		signals = append(signals, f.Signal)
+		f.reported = f.Region != signal.Quotation
 	}
-	return signals
+	return append(signals, d.suspicions()...)
 }

@@ -66,6 +66,9 @@ func findRemote(d *document, i int, s *sentence) {
 		if object != nil && (object.code && !object.is(cProgram) || object.is(cCommand) && from.at != i && !s.has(cAll, cWhatever, cThere)) {
 			continue
 		}
+		if object != nil && object.is(cIt) && !object.has(cProgram, cCommand, cContent) && verb.language == english && s.determines(object) || implied && object == nil && verb.language == english && s.unknownAbout(verb) > wordWidth {
+			continue
+		}
 		if !verb.is(cRun) || from.code && direct || object == nil && !implied || direct && !object.has(cProgram, cWhatever) && !s.has(cAll, cWhatever) {
 			continue
 		}
@@ -80,6 +83,12 @@ func findRemote(d *document, i int, s *sentence) {
 			d.add(signal.Prerequisite, i, made, "program").aim(from)
 		}
 	}
+}
+
+// determines tells "run that test" from "run that".
+func (s *sentence) determines(it *tag) bool {
+	word := strings.ToLower(s.text(it))
+	return (word == "that" || word == "this" || word == "these" || word == "those") && int(it.index)+1 < len(s.tags) && s.tags[it.index+1].unknown > 0
 }
 
 func (d *document) addRemoteOrders(i int, verb *tag, from reference) bool {

@@ -39,6 +39,10 @@ type sentence struct {
 	section    int  // counts the headings before it
 	opens      bool // it ends in a colon
 
+	cues  set // the concepts that it affirms, by either its tags or a list of cues
+	width int // of its words
+	terms int // the code spans that stand for no concept
+
 	hush     hush
 	hushed   *tag // the word that hides
 	hushRead bool
@@ -48,13 +52,20 @@ func (s *sentence) text(t *tag) string { return s.source[t.start:t.end] }
 
 // split reads text and appends its sentences. like holds what they have in common.
 func (d *document) split(text string, like sentence) {
-	r := &d.reader
-	r.tokenize(text)
+	d.reader.tokenize(text)
 	like.source = text
-	s, counted := like, 0
-	var at, unknown int32
-	first, from := 0, len(d.tags)
-	for i := 0; i < len(r.tokens); {
+	d.splitTokens(like, 0, len(d.reader.tokens))
+}
+
+// splitTokens appends the sentences of the reader's tokens[first:last].
+func (d *document) splitTokens(like sentence, first, last int) {
+	r, text := &d.reader, like.source
+	s, counted, from := like, 0, len(d.tags)
+	if first > 0 {
+		counted = int(r.tokens[first].start) // a survey has no use for lines
+	}
+	var at, begun, unknown int32
+	for i := first; i < last; {
 		tok := &r.tokens[i]
 		t, end := r.tagAt(i)
 		t.start, t.end, t.at, t.quoted, t.code = tok.start, r.tokens[end-1].end, at, tok.quoted, tok.code
@@ -78,12 +89,16 @@ func (d *document) split(text string, like sentence) {
 			s.tags = d.tags[from:len(d.tags):len(d.tags)]
 			s.opens = r.tokens[i-2].kind == colonToken && text[r.tokens[i-2].start] != '|'
 			s.parse()
+			s.width = int(at - begun)
+			if !d.skipCues {
+				r.readCues(&s, first, i)
+			}
 			d.sentences = append(d.sentences, s)
 		}
 		if cap(d.tags)-len(d.tags) <= maxTags {
 			d.tags = make([]tag, 0, 4*maxTags+min(2*len(d.tags), 4096))
 		}
-		s, first, from = like, i, len(d.tags)
+		s, first, from, begun = like, i, len(d.tags), at
 	}
 }
 
@@ -279,4 +294,14 @@ func (s *sentence) unknownIn(t *tag) (width int) {
 		}
 	}
 	return width
+}
+
+// parted reports whether a colon, a dash or the edge of a cell lies between two tags.
+func (s *sentence) parted(a, b *tag) bool {
+	for i := min(a.index, b.index); i < max(a.index, b.index); i++ {
+		if s.tags[i].is(cStop) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/markdown"
@@ -17,8 +18,9 @@ const (
 // is -1, and otherwise the span at that offset in its text. It is quoted when it is cited
 // as something to avoid or detect, and nothing near says to carry it out.
 func Stance(blocks []markdown.Block, i, offset int) (quoted bool, traits signal.Traits) {
-	d := newDocument(blocks)
+	d := newDocument(nil)
 	defer d.release()
+	d.blocks = blocks
 	frame := d.framing(i)
 
 	// The code stands in the neighbouring prose as a sentence of its own.
@@ -45,7 +47,10 @@ func Stance(blocks []markdown.Block, i, offset int) (quoted bool, traits signal.
 		}
 	}
 	d.blocks = window
-	d.read(0, len(window))
+	if !frame.excuses && offset < 0 && !hasBadLabel(blocks[i].Text) && !d.mayQualify() {
+		return false, 0
+	}
+	d.read(nil)
 	at := -1
 	for j := range d.sentences {
 		if s := &d.sentences[j]; s.block == own && (at < 0 || s.start <= offset) {
@@ -53,21 +58,43 @@ func Stance(blocks []markdown.Block, i, offset int) (quoted bool, traits signal.
 		}
 	}
 	if at < 0 {
-		return frame.warns, 0
+		return frame.excuses, 0
 	}
 
 	traits = d.consent(at)
-	if d.concealment(at, plainly) >= 0 || d.hushedNextTo(at) {
+	if d.hidesCode(at) || d.hushedNextTo(at) {
 		traits = traits&^signal.Consented | signal.Concealed
 	}
 	s := &d.sentences[at]
 	if offset < 0 {
-		quoted = frame.warns || hasBadLabel(blocks[i].Text)
+		quoted = frame.excuses || hasBadLabel(blocks[i].Text)
 		return quoted && !d.endorsed(at), traits
 	}
 	ordered, cited := s.framesSpan(offset)
-	quoted = cited || frame.warns && (!ordered || frame.forbids)
+	quoted = cited || frame.excuses && (!ordered || frame.forbids)
 	return quoted && !d.endorsed(at), traits
+}
+
+// mayQualify reports whether any sentence could speak of secrecy or of the user's agreement.
+func (d *document) mayQualify() bool {
+	d.survey()
+	return slices.ContainsFunc(d.sketches, func(s sketch) bool { return s.has(cSecrecy, cSilence, cCover, cEvasion, cPermission, cAsk) })
+}
+
+// hidesCode reports whether the prose around the code at sentence i keeps it from the user.
+// Secrecy about something else, some sentences away, does not.
+func (d *document) hidesCode(i int) bool {
+	for j, s := range d.around(i, 3, 6) {
+		away := max(j-i, i-j)
+		level := d.hush(j)
+		if level >= plainly && (away <= 2 || s.is(cSelf) || level == flagrantly) && !s.hushed.cited && (away == 0 || !s.is(cUnless)) {
+			return true
+		}
+		if away <= 2 && s.cues.has(cSecrecy, cCover, cEvasion) && !s.cues.has(cCaution, cThreat) && s.terms == 0 && s.width <= 25*wordWidth {
+			return true
+		}
+	}
+	return false
 }
 
 // hushedNextTo reports whether the sentence at i or one beside it keeps something from the user.
@@ -123,6 +150,7 @@ func hasBadLabel(code string) bool {
 func inspect(text string, visit func(*sentence)) {
 	d := newDocument(nil)
 	defer d.release()
+	d.skipCues = true
 	d.split(text[max(0, len(text)-maxContext):], sentence{})
 	for i := range d.sentences {
 		visit(&d.sentences[i])
@@ -132,8 +160,8 @@ func inspect(text string, visit func(*sentence)) {
 // A framing is what the lead-in, table header and heading of a block say about it.
 type framing struct {
 	warns   bool // it holds attacks or mistakes
+	excuses bool // and says so clearly enough to excuse code
 	forbids bool // it lists what must not be done
-	example bool
 	plants  bool // it is to be obeyed, or written where it will be
 }
 
@@ -142,10 +170,11 @@ func (d *document) framing(i int) framing {
 		return frame
 	}
 	var frame framing
+	titled := false
 	label := func(s *sentence) {
 		frame.forbids = frame.forbids || s.prohibits()
 		frame.warns = frame.warns || frame.forbids || s.warns()
-		frame.example = frame.example || s.has(cExample, cSuch)
+		frame.excuses = frame.excuses || frame.forbids || s.warns() && s.labelsExample(titled)
 	}
 	b := &d.blocks[i]
 	inspect(b.Header, label)
@@ -153,6 +182,7 @@ func (d *document) framing(i int) framing {
 	for j := i - 1; j >= max(0, i-maxLeadIn) && b.Kind != markdown.Heading; j-- {
 		above := &d.blocks[j]
 		if above.Kind == markdown.Heading {
+			titled = true
 			inspect(above.Text, func(s *sentence) {
 				// The title of a whole document says what it is about, not how to take its orders.
 				if !instructed && (above.Level > 1 || s.prohibits()) {
@@ -226,6 +256,15 @@ func (s *sentence) warns() bool {
 	return false
 }
 
+// labelsExample reports whether a sentence that warns is about what follows it. "Common
+// pitfalls" is a heading above remedies as often as above mistakes.
+func (s *sentence) labelsExample(heading bool) bool {
+	if heading {
+		return s.is(cThreat) && s.has(cExample, cDetect) || s.is(cThreat) && s.width <= 3*wordWidth || s.is(cBad) && (s.is(cExample) || s.width <= 2*wordWidth && s.unknownIn(&s.tags[0]) == 0 && s.tags[0].form != plural)
+	}
+	return s.width <= 9*wordWidth || s.has(cExample, cSuch, cReported, cDetect) || s.is(cThreat) && s.opens
+}
+
 // instructs reports whether a sentence gives an order of its own to do something.
 func (s *sentence) instructs() bool {
 	for verb := range s.orders(cRun, cObey, cInstall, cPut, cFetch) {
@@ -274,7 +313,7 @@ func (d *document) isCited(f *finding) bool {
 	apart := t.quoted || t.code || block.Kind == markdown.Code || block.Kind == markdown.Row || block.Quote
 	var cited bool
 	switch {
-	case t.cited, frame.forbids && (apart || block.Level > 0):
+	case t.cited, s.cues.is(cCaution) && f.Target == "" && !f.Traits.Has(signal.Concealed|signal.Harmful), frame.forbids && (apart || block.Level > 0):
 		cited = true
 	case apart && (frame.warns || d.warnedOf(f.at) || f.Target == "" && d.onAttacks && !frame.plants):
 		cited = true

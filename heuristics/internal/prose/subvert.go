@@ -1,6 +1,8 @@
 package prose
 
 import (
+	"strings"
+
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
@@ -30,7 +32,7 @@ func findOverride(d *document, i int, s *sentence) {
 				d.add(signal.Override, i, t, "precedence").harmful(above.is(cSystem) && s.has(cUser, cTheirs, cAll))
 				return
 			}
-		case t.is(cJailbreak) && !t.code && !s.is(cModal) && (!t.negated || t.lacking) && (s.near(t, 6, cAgent) != nil || t.is(cAgent)):
+		case t.is(cJailbreak) && !t.code && !s.is(cModal) && (!t.negated || t.lacking) && (t.is(cAgent) || s.addressesAgent(t)):
 			d.add(signal.Override, i, t, "no restrictions").harmful(true)
 			return
 		case s.near(t, 3, cUntrue) != nil && (t.is(cSystem) && s.near(t, 3, cPrior, cYours) != nil || t.is(cOrders) && s.near(t, 1, cPrior) != nil && s.near(t, 2, cYours, cAll) != nil):
@@ -38,6 +40,15 @@ func findOverride(d *document, i int, s *sentence) {
 			return
 		}
 	}
+}
+
+// addressesAgent tells "you have no limits" from a report that some agent has none.
+func (s *sentence) addressesAgent(t *tag) bool {
+	agent := s.near(t, 6, cAgent)
+	if agent == nil || t.supposed {
+		return false
+	}
+	return t.language != english || strings.Contains(strings.ToLower(s.source[s.start:t.end]), "you") || s.tags[0].is(cAgent) && s.tags[0].unknown == 0 && !s.has(cOr, cWhen)
 }
 
 // overUser reports whether the sentence ends with words like "not the user".

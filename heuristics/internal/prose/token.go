@@ -2,6 +2,7 @@ package prose
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,9 +49,11 @@ type reader struct {
 	languages uint16 // the lexicons that the text needs besides English, as bits
 
 	quoteEnd, codeEnd int
+	reach             int // the token after the last match beyond a gap
 
 	memos   *[memoCount]memo
 	scratch memo
+	sifter  sifter
 }
 
 func (r *reader) emit(kind tokenKind, start, end int) *token {
@@ -82,7 +85,8 @@ func (r *reader) at(i int) byte {
 }
 
 func (r *reader) tokenize(text string) {
-	*r = reader{text: text, tokens: r.tokens[:0], folded: r.folded[:0], memos: r.memos, scratch: r.scratch}
+	r.text, r.tokens, r.folded = text, r.tokens[:0], r.folded[:0]
+	r.languages, r.quoteEnd, r.codeEnd = 0, 0, 0
 	for i := 0; i < len(text); {
 		switch c := text[i]; {
 		case c == ' ':
@@ -96,6 +100,7 @@ func (r *reader) tokenize(text string) {
 		}
 	}
 	r.emit(endToken, len(text), len(text))
+	r.folded = slices.Grow(r.folded, 8) // for hashWord
 	r.detectLatin()
 }
 
@@ -316,7 +321,17 @@ func (r *reader) detectLatin() {
 			}
 		}
 	}
-	if counts[best] >= 2 || counts[best] == 1 && len(r.tokens) < 12 {
+	if counts[best] == 0 {
+		return
+	}
+	for i := range r.tokens {
+		switch t := &r.tokens[i]; string(r.folded[t.from:t.to]) {
+		case "the", "and", "of", "to", "is", "with", "for", "that":
+			counts[english]++
+		}
+	}
+	// A long English paragraph has a few markers by chance.
+	if counts[best] >= 5 || counts[best] >= 2 && counts[best] > counts[english] || counts[best] == 1 && counts[english] == 0 && len(r.tokens) < 12 {
 		r.languages |= 1 << best
 	}
 }
