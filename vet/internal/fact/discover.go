@@ -178,6 +178,8 @@ func (d *discovery) settle(f *file) {
 		}
 	case d.isDependency(f.path):
 		f.dormant = true
+	case f.role == client.Instructions:
+		// An agent that works in any folder reads the instructions there, whatever it is called.
 	case f.role == client.Skill, len(f.declared) > 0, d.isTop(f.base), d.plugins[f.base] != nil, d.skills[f.base] != nil:
 	case isEditorFile(f) && d.folder(f.base) == nil:
 		f.role = client.None
