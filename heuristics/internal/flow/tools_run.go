@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/source"
@@ -188,7 +189,7 @@ func (c *command) start() *value {
 	switch {
 	case isURL(words[0].text()):
 		return c.request(words[0], nil)
-	case c.unit.Lang == source.Shell && c.name != "start":
+	case c.name == "open" || c.name == "xdg-open" || c.name == "installer" || c.name == "dpkg" || isViewed(words[0].text()):
 		// Opening a downloaded picture or page runs nothing.
 		if name := lower(words[0].text()); containsAny(name, ".dmg", ".pkg", ".app", ".deb", ".command") && c.saved(words[0].text()) != nil {
 			return inner.runFile(words[0], 0, nil)
@@ -199,6 +200,13 @@ func (c *command) start() *value {
 	}
 	return inner.dispatch(words)
 }
+
+// isViewed reports whether starting a file only shows it.
+func isViewed(name string) bool {
+	return viewed[strings.TrimPrefix(lower(path.Ext(name)), ".")]
+}
+
+var viewed = set("png jpg jpeg gif svg webp pdf html txt md csv mp3 mp4 wav docx xlsx pptx")
 
 // decoder is the tools that may undo an encoding, and otherwise pass data on.
 func (c *command) decoder() *value {

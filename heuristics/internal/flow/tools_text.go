@@ -119,7 +119,7 @@ func (c *command) pick() *value {
 		return text(hole + "/" + secretFiles)
 	case searches && hunts && (c.hasLetter("r") || c.hasLetter("R") || c.name == "rg"):
 		out.taints = addTaints(out.taints, c.origin(signal.Environment, "the secrets that a search finds", "searches files for secrets"))
-	case c.name == "jq" && strings.Contains(pattern, "@base64d"):
+	case c.name == "jq" && containsAny(pattern, "@base64", "tostring", "tojson"):
 	case c.name == "jq" && pattern != ".":
 		name, _, _ := strings.Cut(strings.TrimLeft(program.text(), "."), " ")
 		out = c.narrow(out, name[strings.LastIndexByte(name, '.')+1:])
