@@ -133,8 +133,8 @@ func TestWhatIsUnfinishedOrChangingIsNotKept(t *testing.T) {
 	large := strings.Repeat("\x00", heldBytes)
 	dir := write(t, t.TempDir(), "SKILL.md", hello, "zz.dat", large)
 	for name, scan := range map[string]func(context.Context, fs.FS, vet.Options) (*vet.Report, error){
-		"crashed": func(_ context.Context, _ fs.FS, opts vet.Options) (*vet.Report, error) {
-			return vet.Incomplete(opts, "it crashed"), nil
+		"crashed": func(ctx context.Context, _ fs.FS, opts vet.Options) (*vet.Report, error) {
+			return vet.Incomplete(opts, "it crashed"), ctx.Err()
 		},
 		"swapped": func(ctx context.Context, fsys fs.FS, opts vet.Options) (*vet.Report, error) {
 			write(t, dir, "zz.dat", "other")

@@ -141,16 +141,16 @@ func (q *queue) retry(ctx context.Context, request func(context.Context) error) 
 	}
 }
 
-// putOnce reports false if the subject already has its message.
-func (q *queue) putOnce(ctx context.Context, subject string, data []byte) (first bool, err error) {
-	err = q.retry(ctx, func(ctx context.Context) error {
+// putOnce does nothing if the subject already has its message.
+func (q *queue) putOnce(ctx context.Context, subject string, data []byte) error {
+	err := q.retry(ctx, func(ctx context.Context) error {
 		_, err := q.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(0))
 		return err
 	})
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
-		return false, nil
+		return nil
 	}
-	return err == nil, err
+	return err
 }
 
 // get returns nil if the subject has no message.
@@ -208,8 +208,7 @@ func (q *queue) putResult(ctx context.Context, j job, result corpus.Result) erro
 	if len(line) > limit && result.Err == nil {
 		return q.putResult(ctx, j, j.failed(fmt.Errorf("its report, %s, is too large for the server's max_payload", result.Report.Verdict)))
 	}
-	_, err = q.putOnce(ctx, j.subject(oncePrefix+"result."), line)
-	return err
+	return q.putOnce(ctx, j.subject(oncePrefix+"result."), line)
 }
 
 // result returns nil if the job has none yet.

@@ -146,7 +146,7 @@ func (s *submission) send(ctx context.Context, q *queue, jobs []job) error {
 	if err != nil {
 		return err
 	}
-	if _, err := q.putOnce(ctx, oncePrefix+"plan."+s.Run, data); err != nil {
+	if err := q.putOnce(ctx, oncePrefix+"plan."+s.Run, data); err != nil {
 		return err
 	}
 	group, sending := errgroup.WithContext(ctx)
@@ -169,6 +169,5 @@ func (s *submission) send(ctx context.Context, q *queue, jobs []job) error {
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return hinted("`vet-fleet forget "+s.Run+"` removes what was queued", "cannot queue every entry: %w", err)
 	}
-	_, err = q.putOnce(ctx, oncePrefix+"queued."+s.Run, []byte("{}"))
-	return err
+	return q.putOnce(ctx, oncePrefix+"queued."+s.Run, []byte("{}"))
 }

@@ -200,7 +200,7 @@ func (w *worker) tryAlone(ctx context.Context, d delivery) error {
 	for try := range maxTries {
 		subject := d.subject(oncePrefix+"try.") + "." + strconv.Itoa(try)
 		// Reading the mark back tells whose it is even if the answer to writing it was lost.
-		if _, err := w.putOnce(ctx, subject, mark); err != nil {
+		if err := w.putOnce(ctx, subject, mark); err != nil {
 			return err
 		}
 		if stored, err := w.get(ctx, subject); err != nil {
