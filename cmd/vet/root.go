@@ -12,28 +12,20 @@ import (
 const usage = `vet says whether an agent skill or plugin is safe to install, and why. (It is not go vet.)
 
 Usage:
-  vet SOURCE [flags]      vet a folder, file, archive, URL, owner/repo, oci://, npm:, clawhub: or PLUGIN@MARKET
+  vet SOURCE [flags]      vet a folder, file, archive, URL, owner/repo, oci:// or npm: source
   vet install SOURCE      vet, install exactly those bytes and pin them; also update, remove
   vet lock [--check]      pin what is installed; verify vet.lock and other tools' locks
   vet compare OLD NEW     what the new version can do that the old one could not
   vet hook install        gate the installs that an agent makes
+  vet check | diff        lint and vet your own agent files; fail if they got worse
   vet corpus SOURCE       vet each entry of a marketplace, index, folder or --list FILE
   vet inventory           list and vet the skills, servers and plugins on this machine
-  vet check [DIR]         lint and vet your own project's agent files
-  vet diff [REF]          fail if the project's agent files got worse
-  vet accept | revoke     record that a finding was reviewed; end that
-  vet init | doctor       set a project up to be gated; check the set-up
-  vet demo                see a Benign, a Suspicious and a Malicious report
-  vet rules               list the rules; vet explain RULE describes one
-  vet version | refresh-root | completion SHELL | help COMMAND
+  vet demo | rules | explain | accept | revoke | init | doctor | refresh-root | version | completion
 
-Flags (vet help scan has them all):
+Flags (vet help COMMAND has them all):
   --json, -o FILE         print JSON; write the report to a file
   --fail-on LEVEL         suspicious (the default), malicious, a severity, or never
-  --skill NAME            vet one skill of a repository
   --policy FILE           trusted hosts, disabled rules and the gate
-  --key PEM               require a signature by this key; or --identity and --issuer
-  -q, -v                  one line; everything
 
 Exit status: 0 passed, 1 failed the gate, 2 could not run.
 
