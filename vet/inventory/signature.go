@@ -83,19 +83,12 @@ func (s *survey) shakeHands() {
 
 // shake returns nil after a failure, which it notes in the occurrence.
 func (s *survey) shake(d *declared) *record {
-	fail := func(reason, message string) *record {
-		d.seen.HandshakeError = &HandshakeError{reason, message, hintFor(reason)}
+	if s.ctx.Err() != nil {
 		return nil
 	}
-	switch {
-	case s.ctx.Err() != nil:
+	if why := s.objection(d); why != "" {
+		d.seen.HandshakeError = &HandshakeError{notStarted, why + ", so it was not started", hintFor(notStarted)}
 		return nil
-	case d.Verdict == vet.Malicious:
-		return fail(notStarted, "its declaration is Malicious, so it was not started")
-	case d.plugin != nil && d.plugin.Verdict == vet.Malicious:
-		return fail(notStarted, "its plugin is Malicious, so it was not started")
-	case !s.togglesRead(d):
-		return fail(notStarted, "a file that could turn it off cannot be read, so it was not started")
 	}
 	l := s.launchOf(d)
 	d.seen.Withheld = l.withheld
@@ -103,7 +96,8 @@ func (s *survey) shake(d *declared) *record {
 	defer cancel()
 	items, failure := handshake.List(ctx, l.Server)
 	if failure != nil {
-		return fail(failure.Reason, failure.Message)
+		d.seen.HandshakeError = &HandshakeError{failure.Reason, failure.Message, hintFor(failure.Reason)}
+		return nil
 	}
 	d.seen.Handshake = true
 
@@ -121,17 +115,24 @@ func (s *survey) shake(d *declared) *record {
 	return r
 }
 
-func (s *survey) togglesRead(d *declared) bool {
+// objection says why a server that is not turned off must still not be started, or "".
+func (s *survey) objection(d *declared) string {
+	if d.Verdict == vet.Malicious {
+		return "its declaration is Malicious"
+	}
 	toggles := d.setup.Launch.Toggles
 	if d.plugin != nil {
+		if d.plugin.Verdict == vet.Malicious {
+			return "its plugin is Malicious"
+		}
 		toggles = slices.Concat(toggles, d.setup.Plugins.Toggles)
 	}
 	for _, toggle := range toggles {
 		if _, err := readDocument(s.path(d.setup, toggle.File)); err != nil && !isAbsent(err) {
-			return false
+			return "a file that could turn it off cannot be read"
 		}
 	}
-	return true
+	return ""
 }
 
 func hintFor(reason string) string {
