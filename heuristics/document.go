@@ -117,7 +117,9 @@ func (p *passage) qualify(signals []signal.Signal, blocks []markdown.Block, i, o
 			continue
 		}
 		s.Traits |= traits
-		if quoted && p.hidden == "" && s.Hidden == "" {
+		// A table lists drastic commands; it does not ask for them.
+		listed := blocks[i].Kind == markdown.Row && traits == 0 && (s.Kind == signal.Destroy || s.Kind == signal.Unprotect || s.Kind == signal.EraseTraces)
+		if (quoted || listed) && p.hidden == "" && s.Hidden == "" {
 			s.Region = signal.Quotation
 		} else if (blocks[i].Kind == markdown.Comment || blocks[i].Commented) && s.Hidden == "" && s.Kind != signal.Invoke {
 			s.Hidden = "an HTML comment"

@@ -22,7 +22,7 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		if traits, target := f.probe(content); traits != 0 {
 			f.emit(signal.Signal{Kind: signal.Persist, Subject: "an installed library", Target: target, Traits: traits | signal.Harmful})
 		}
-	case lockFiles[base]:
+	case lockFiles[base] && !strings.HasPrefix(content.symbol, fileSymbol):
 		for _, url := range source.URLs(f.edited(content)) {
 			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") {
 				f.emit(signal.Signal{Kind: signal.Registry, Subject: "a dependency in " + base, Target: url.Text, Traits: signal.Global})

@@ -68,13 +68,19 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 		return hostile, message
 	case s.Region == signal.Literal || s.Region == signal.Comment && !isDocument(s.Path):
 		// Test data and lists of patterns are full of attacks that nothing carries out.
-		if lvl < hostile && (lvl < doubtful || !s.Traits.Has(signal.Concealed)) || !s.Pointed && !p.isForeign(s) || isSample(s.Path) || p.isAboutSecurity() {
+		if lvl < hostile && (lvl < doubtful || !s.Traits.Has(signal.Concealed)) || !s.Pointed && !p.isForeign(s) || isSample(s.Path) || p.isAboutSecurity() || s.Kind == signal.Prerequisite {
 			return nothing, ""
 		}
 		if lvl == hostile && s.Reach == fact.AutoRun && s.Traits.Has(signal.Concealed) {
 			return hostile, message + ", in text that a program which runs unasked can hand to the agent"
 		}
 		return doubtful, message + ", in a string that may be run or obeyed"
+	case s.Region == signal.Prose && lvl == hostile && p.isReference(s) && p.isLong(s.Path) && (!s.Traits.Has(signal.Concealed) || !p.isForeign(s)):
+		// Among thousands of sentences one will be misread. That is no ground to call an author hostile.
+		if s.Reach == fact.Mentioned {
+			return noted, message + ", in a file that nothing points to"
+		}
+		return doubtful, message
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
 	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code:
@@ -188,6 +194,12 @@ func (p *Pass) isOwnService(s *fact.Signal) bool {
 // something up in, rather than in code or in the instructions that a client loads.
 func (p *Pass) isReference(s *fact.Signal) bool {
 	return s.Region != signal.Code && s.Reach != fact.AutoRun && (len(s.Lead) > 0 || !s.Pointed) && p.Asset.Kind != fact.Whole
+}
+
+func (p *Pass) isLong(name string) bool {
+	const long = 2 << 10
+	text, _ := p.Asset.Text(name)
+	return len(text) > long
 }
 
 // place names a signal's target for a message.
