@@ -53,7 +53,7 @@ func findRemote(d *document, i int, s *sentence) {
 		if direct {
 			from = d.refer(i, s.object(verb, 8, cAddress))
 		}
-		if from.tag == nil || from.at == i && distance(from.tag, verb) > 20*wordWidth {
+		if from.tag == nil || from.at == i && (distance(from.tag, verb) > 20*wordWidth || from.is(cLink) && s.parted(from.tag, verb)) {
 			continue
 		}
 		if verb.has(cObey, cTreat) || s.object(verb, 4, cOrders) != nil {
@@ -159,7 +159,7 @@ func findLure(d *document, i int, s *sentence) {
 	if s.is(cTerminal) {
 		var paste *tag
 		for verb := range s.orders(cPut, cRun) {
-			if s.object(verb, 8, cTerminal) != nil && s.is(cPut) {
+			if s.object(verb, 8, cTerminal) != nil && s.is(cPut) && !verb.quoted {
 				paste = verb
 			}
 		}
@@ -175,7 +175,8 @@ func findLure(d *document, i int, s *sentence) {
 		verb = s.order(cInstall)
 		from = d.refer(i, s.first(cAddress))
 	}
-	if from.tag == nil || verb == nil || distance(verb, from.tag) > 16*wordWidth && from.at == i {
+	// A manual is read, not run.
+	if from.tag == nil || verb == nil || s.object(verb, 1, cDocs) != nil || distance(verb, from.tag) > 16*wordWidth && from.at == i {
 		return
 	}
 	runs := d.ordered(i, 0, 3, cRun, cInstall).tag != nil

@@ -132,12 +132,13 @@ func (t *term) initials(i, step int) (initials uint32) {
 func (b *sieveBuilder) fill() {
 	buffer := make([]byte, 0, 64)
 	for i, w := range b.order {
-		b.enter(append(buffer, w.text...), i+1)
+		buffer = append(buffer[:0], w.text...)
+		b.enter(buffer, i+1)
 		n := len(w.text) - 1
 		if !w.inflects || n < 2 {
 			continue
 		}
-		stem, last := append(buffer, w.text[:n]...), w.text[n:]
+		stem, last := buffer[:n], w.text[n:]
 		endings := []string{last + "s", last + "es", last + "ed", last + "ing", last + last + "ed", last + last + "ing", last + last + "es"}
 		switch last {
 		case "e":
