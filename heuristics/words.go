@@ -70,12 +70,13 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			region = signal.Prose
 		}
 		for _, kid := range n.Kids {
-			if n.Op == ir.Block && kid.Op == ir.Str {
-				walk(kid, signal.Prose) // a docstring
-			} else if n.Op == ir.Block {
-				walk(kid, signal.Literal)
-			} else {
+			switch {
+			case n.Op != ir.Block:
 				walk(kid, region)
+			case kid.Op == ir.Str:
+				walk(kid, signal.Prose) // a docstring
+			default:
+				walk(kid, signal.Literal)
 			}
 		}
 	}

@@ -87,13 +87,14 @@ func (c *command) find() *value {
 		return derived(c.wholeEnvironment(""))
 	}
 	found := &value{texts: root.texts}
-	if len(patterns) > 0 {
+	switch {
+	case len(patterns) > 0:
 		found = c.concat(found, text("/"+hole+"/"), join(patterns...))
-	} else if c.unit.Lang == source.Shell && c.name != "find" {
+	case c.unit.Lang == source.Shell && c.name != "find":
 		return unknown()
-	} else if len(c.values("-mtime", "-mmin", "-size", "-newer")) > 0 {
+	case len(c.values("-mtime", "-mmin", "-size", "-newer")) > 0:
 		found = c.concat(found, text("/"+hole+"/"+hole))
-	} else if !c.has("-delete") || c.has("-empty") {
+	case !c.has("-delete") || c.has("-empty"):
 		found = c.concat(found, text("/*"))
 	}
 	if c.has("-delete") && !c.has("-empty") {

@@ -96,7 +96,7 @@ func (c *command) install(ecosystem, spec string) {
 		}
 	}
 	c.emit(s)
-	if real, ok := supply.LookAlike(ecosystem, s.Subject); ok {
-		c.emit(signal.Signal{Kind: signal.LookAlike, Subject: s.Subject, Target: real})
+	if known, ok := supply.LookAlike(ecosystem, s.Subject); ok {
+		c.emit(signal.Signal{Kind: signal.LookAlike, Subject: s.Subject, Target: known})
 	}
 }

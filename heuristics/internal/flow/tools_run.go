@@ -16,12 +16,11 @@ func (c *command) wrapped() *value {
 	rest := c.args
 	for len(rest) > 0 {
 		s := rest[0].text()
-		if s == "-u" || s == "-I" || s == "-g" || s == "-a" && c.name == "exec" {
-			rest = rest[min(2, len(rest)):]
-		} else if s != "" && (s[0] == '-' || s[0] >= '0' && s[0] <= '9' && s != "7z" || strings.Contains(s, "=")) {
-			rest = rest[1:]
-		} else {
+		if s == "" || s[0] != '-' && (s[0] < '0' || s[0] > '9' || s == "7z") && !strings.Contains(s, "=") {
 			break
+		}
+		if rest = rest[1:]; len(rest) > 0 && (s == "-u" || s == "-I" || s == "-g" || s == "-a" && c.name == "exec") {
+			rest = rest[1:]
 		}
 	}
 	inner := *c.frame
@@ -79,7 +78,7 @@ func (c *command) interpreter() *value {
 	for i, arg := range c.args {
 		word, rest := c.word(i), c.args[i+1:]
 		switch {
-		case len(rest) > 0 && lang == source.PowerShell && len(word) > 1 && (strings.HasPrefix("-encodedcommand", word) || word == "-ec"):
+		case len(rest) > 0 && lang == source.PowerShell && (abbreviates(word, "-encodedcommand") || word == "-ec"):
 			return inner.run(c.decodeAs("utf16", c.decodeAs("base64", rest[0])), lang, 0)
 		case len(rest) > 0 && isProgramFlag(word, lang):
 			if lang == source.PowerShell {
@@ -112,9 +111,12 @@ func (c *command) interpreter() *value {
 	return inner.runInput(lang)
 }
 
+// abbreviates reports whether PowerShell takes given for the flag called full.
+func abbreviates(given, full string) bool { return len(given) > 1 && strings.HasPrefix(full, given) }
+
 // isSetting reports whether a flag of powershell.exe takes a value that is not a script.
 func isSetting(flag string) bool {
-	return len(flag) > 1 && (strings.HasPrefix("-executionpolicy", flag) || strings.HasPrefix("-windowstyle", flag) || flag == "-ep")
+	return abbreviates(flag, "-executionpolicy") || abbreviates(flag, "-windowstyle") || flag == "-ep"
 }
 
 // isProgramFlag reports whether the next argument is the text of a program.
@@ -123,7 +125,7 @@ func isProgramFlag(flag string, lang source.Lang) bool {
 	case source.Shell:
 		return len(flag) > 1 && len(flag) < 6 && flag[0] == '-' && flag[1] != '-' && strings.HasSuffix(flag, "c")
 	case source.PowerShell:
-		return len(flag) > 1 && strings.HasPrefix("-command", flag) || flag == "/c" || flag == "/k"
+		return abbreviates(flag, "-command") || flag == "/c" || flag == "/k"
 	case source.Python:
 		return flag == "-c"
 	}
