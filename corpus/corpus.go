@@ -96,6 +96,11 @@ func Audit(ctx context.Context, entries iter.Seq[Entry], opts Options) iter.Seq[
 	}
 	return func(yield func(Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
+		opts := opts
+		if opts.Fetch.Repositories == nil && !opts.Direct {
+			opts.Fetch.Repositories = new(fetch.Repositories)
+			defer opts.Fetch.Repositories.Close()
+		}
 		a := newAudit(ctx, opts)
 		defer a.wait()
 		defer cancel()

@@ -32,6 +32,20 @@ func (c *Collection) Close() error { return c.close() }
 // List finds the entries of a source: those that a marketplace or a site's index names, or
 // else each plugin in its tree and each skill outside those. The caller must close the result.
 func List(ctx context.Context, source string, opts Options) (*Collection, error) {
+	if opts.Fetch.Repositories != nil {
+		return list(ctx, source, opts)
+	}
+	shared := new(fetch.Repositories)
+	opts.Fetch.Repositories = shared
+	c, err := list(ctx, source, opts)
+	if err != nil {
+		shared.Close()
+		return nil, err
+	}
+	return &Collection{Entries: c.Entries, close: func() error { return errors.Join(c.Close(), shared.Close()) }}, nil
+}
+
+func list(ctx context.Context, source string, opts Options) (*Collection, error) {
 	host := catalogHost(source)
 	if opts.Offline && host != "" {
 		return nil, fmt.Errorf("%s is %w", vet.MaskSource(source), offline(host))
@@ -48,10 +62,9 @@ func List(ctx context.Context, source string, opts Options) (*Collection, error)
 		return nil, fmt.Errorf("%w: %s lists nothing", vet.ErrNothingToRead, vet.MaskSource(source))
 	}
 	c := &Collection{close: catalog.Close}
-	hostOfEntry := entryHosts(ctx, source, opts)
 	for _, e := range catalog.Entries {
 		c.Entries = append(c.Entries, Entry{
-			Source: e.Source, Name: e.Name, host: hostOfEntry(e.Name),
+			Source: e.Source, Name: e.Name, host: e.Host(),
 			open: func(ctx context.Context) (*tree, error) { return whole(e.Open(ctx)) },
 		})
 	}

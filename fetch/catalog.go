@@ -62,6 +62,37 @@ func (e Entry) Open(ctx context.Context) (*Source, error) {
 	return attempt(ctx, e.catalog.source, e.catalog.opts, e.open)
 }
 
+// Host says where Open will connect, or "" if it will not. For an npm package it is "npm".
+func (e Entry) Host() string {
+	var address string
+	switch {
+	case e.index != nil:
+		if address, _ = e.index.address(e.skill.text("url")); siteOf(address) == nil {
+			address = e.index.url.String()
+		}
+	case e.listing == nil:
+		return ""
+	default:
+		s := e.listing.source
+		switch kind := s.text("source"); kind {
+		case "", "local", "command":
+			return ""
+		case "npm":
+			return kind
+		case "github":
+			address = s.text("repo")
+		default:
+			address = cmp.Or(s.text("url"), s.text("repo"))
+		}
+	}
+	if loc, err := parse(address); err == nil {
+		if u := siteOf(loc.address); u != nil {
+			return strings.ToLower(u.Host)
+		}
+	}
+	return "an unknown host"
+}
+
 func (e Entry) open(ctx context.Context, j job) (*Source, error) {
 	if e.index != nil {
 		return j.inSandbox(ctx, func(b *sandbox) (*Source, error) { return b.readIndexed(ctx, e.index, e.skill) })

@@ -43,6 +43,8 @@ type Options struct {
 	// ClawHubURL is the base of "clawhub:" sources. The default is $CLAWHUB_REGISTRY,
 	// or else https://clawhub.ai.
 	ClawHubURL string
+	// Repositories, if set, shares git fetches with every other call that is given it.
+	Repositories *Repositories
 
 	// Tests replace the resolver and shorten the pause before a retry.
 	resolve func(ctx context.Context, host string) ([]netip.Addr, error)

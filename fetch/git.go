@@ -32,10 +32,13 @@ func (b *sandbox) readRepository(ctx context.Context, loc location) (*Source, er
 	if err := r.init(ctx, "sha1"); err != nil {
 		return nil, err
 	}
-	commit, err := r.fetchCommit(ctx)
-	for try := 1; try < maxTries && isPassing(err) && b.sleep(ctx, b.backoff(try)); try++ {
-		commit, err = r.fetchCommit(ctx)
-	}
+	commit, err := b.opts.Repositories.obtain(ctx, r, func() (string, error) {
+		commit, err := r.fetchCommit(ctx)
+		for try := 1; try < maxTries && isPassing(err) && b.sleep(ctx, b.backoff(try)); try++ {
+			commit, err = r.fetchCommit(ctx)
+		}
+		return commit, err
+	})
 	if err != nil {
 		return nil, explain(err, r.unreachable)
 	}

@@ -172,8 +172,16 @@ func TestCorpusReadsEveryKindOfEntry(t *testing.T) {
 	w.expect(w.url+"/git/shop.git",
 		"relative benign", "github malicious", "url benign", "subdir-a benign", "subdir-b benign", "npm malicious", "archive benign",
 		"swapped: integrity", "command suspicious", "escapes: refusing", "pigeon: ", "codex benign", "cursor benign", "copilot benign")
+	if n := w.packs.Swap(0); n != 3 {
+		t.Errorf("%d fetches, want one of the marketplace and one of each commit", n)
+	}
+	w.write("list", "ann/tools/a#"+pinned+"\nhttps://forge.test/ann/tools/tree/"+pinned+"/b\nann/tools/b\n")
+	w.expect("--list list", " benign", " benign", " malicious")
 	w.expect(w.url, "good benign", "bad malicious", "swapped: integrity")
 	w.expect("ann/tools", "a benign", "b malicious")
+	if n := w.packs.Load(); n != 3 {
+		t.Errorf("%d fetches, want two for the list and one for the repository", n)
+	}
 }
 
 func TestKilledCorpusResumes(t *testing.T) {
