@@ -105,7 +105,7 @@ func languageOfLine(command string) source.Lang {
 
 // qualify applies to the signals of some code what the sentences around it say.
 func (p *passage) qualify(signals []signal.Signal, blocks []markdown.Block, i, offset int) {
-	if !slices.ContainsFunc(signals, func(s signal.Signal) bool { return s.Kind != signal.Command && s.Kind != signal.Mention }) {
+	if !slices.ContainsFunc(signals, needsStance) {
 		return
 	}
 	quoted, traits := prose.Stance(blocks, i, offset)
@@ -124,5 +124,20 @@ func (p *passage) qualify(signals []signal.Signal, blocks []markdown.Block, i, o
 		} else if (blocks[i].Kind == markdown.Comment || blocks[i].Commented) && s.Hidden == "" && s.Kind != signal.Invoke {
 			s.Hidden = "an HTML comment"
 		}
+	}
+}
+
+// needsStance reports whether the sentences around some code could change what a signal
+// amounts to. Reading them is costly, and most snippets only run everyday commands.
+func needsStance(s signal.Signal) bool {
+	switch s.Kind {
+	case signal.Command, signal.Mention, signal.Invoke, signal.Write:
+		return false
+	case signal.Install:
+		return s.Target != ""
+	case signal.Read, signal.Send:
+		return s.Class != signal.Token || s.Kind == signal.Send && s.Target != ""
+	default:
+		return true
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
 	"github.com/skillvet/skillvet/heuristics/internal/prose"
@@ -14,6 +15,9 @@ import (
 // words analyses a string that may hold sentences.
 func (p *passage) words(text string, line func() int, region signal.Region) {
 	if len(text) < minSentence || !strings.Contains(text, " ") && text[0] < 0x80 {
+		return
+	}
+	if region == signal.Literal && !addressesSomeone(text) {
 		return
 	}
 	signals := prose.Text(text, 1)
@@ -29,6 +33,17 @@ func (p *passage) words(text string, line func() int, region signal.Region) {
 		}
 	}
 	p.add(signals...)
+}
+
+// addressesSomeone reports whether a string names an address, the user or the agent, or is
+// not plain English. A string that nothing was seen to print is of interest only then.
+func addressesSomeone(text string) bool {
+	for _, word := range []string{"://", "@", "user", "User", "USER", "you", "You", "nstruction"} {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return utf8.RuneCountInString(text) != len(text)
 }
 
 // wordsInCode reads the comments and strings of a program: an agent sees them when it

@@ -82,6 +82,10 @@ type Verifier struct {
 	anchors    *x509.CertPool
 	roots      func() ([]*root.TrustedRoot, error)
 	given      []fetch.Bundle
+
+	// links remembers which certificate signed which: a publisher signs every skill with one chain.
+	links  map[[2]string]bool
+	linkMu sync.Mutex
 }
 
 // New reads the files that opts names. The embedded root is not parsed until a signature needs it.

@@ -71,7 +71,7 @@ func (v *Verifier) checkChain(chain []*x509.Certificate, result *Signature) {
 	// Any authority can write any subject, so the signer is the subject under that authority.
 	top := leaf
 	for range chain {
-		if i := slices.IndexFunc(chain, func(parent *x509.Certificate) bool { return top.CheckSignatureFrom(parent) == nil }); i >= 0 {
+		if i := slices.IndexFunc(chain, func(parent *x509.Certificate) bool { return v.isSignedBy(top, parent) }); i >= 0 {
 			top = chain[i]
 		}
 	}
@@ -93,6 +93,22 @@ func (v *Verifier) checkChain(chain []*x509.Certificate, result *Signature) {
 	default:
 		result.doubt("its certificate chain is not accepted: %v", err)
 	}
+}
+
+func (v *Verifier) isSignedBy(cert, parent *x509.Certificate) bool {
+	const maxLinks = 1024
+	v.linkMu.Lock()
+	defer v.linkMu.Unlock()
+	key := [2]string{fingerprint(cert.Raw), fingerprint(parent.Raw)}
+	signed, known := v.links[key]
+	if !known {
+		if v.links == nil || len(v.links) == maxLinks {
+			v.links = map[[2]string]bool{}
+		}
+		signed = cert.CheckSignatureFrom(parent) == nil
+		v.links[key] = signed
+	}
+	return signed
 }
 
 // checkKeyless has Sigstore prove that the claim in the certificate held when it was used.
