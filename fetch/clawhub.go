@@ -126,7 +126,7 @@ func (h clawHub) checkFiles(ctx context.Context, version string, files map[strin
 	var listed []any
 	if version != "" {
 		reply, err := h.box.record(ctx, h.api(url.Values{}, "skills", h.slug, "versions", version))
-		h.box.missed("the digests of "+h.slug, err)
+		h.box.missed(ctx, "the digests of "+h.slug, err)
 		listed = reply.child("version").list("files")
 	}
 	if len(listed) == 0 {

@@ -76,7 +76,7 @@ func (b *sandbox) bundleBeside(ctx context.Context, target *url.URL) []Bundle {
 		return nil
 	}
 	d, err := b.document(ctx, request{url: target.String() + bundleSuffix})
-	b.missed("a signature", err)
+	b.missed(ctx, "a signature", err)
 	// Many servers answer every address with a page of their own.
 	if r, _ := parseRecord(d.data, ""); err != nil || !strings.Contains(r.text("mediaType"), "sigstore") {
 		return nil
@@ -85,9 +85,9 @@ func (b *sandbox) bundleBeside(ctx context.Context, target *url.URL) []Bundle {
 }
 
 // missed tells the user of a search for signatures that failed. The source then counts as
-// unsigned, which no signature gate passes.
-func (j job) missed(what string, err error) {
-	if err != nil && !errors.Is(err, errAbsent) {
+// unsigned, which no signature gate passes. A search that the caller called off is no news.
+func (j job) missed(ctx context.Context, what string, err error) {
+	if err != nil && !errors.Is(err, errAbsent) && !errors.Is(ctx.Err(), context.Canceled) {
 		j.notify(fmt.Sprintf("could not look for %s: %v", what, err))
 	}
 }
@@ -125,7 +125,7 @@ func (b *sandbox) gitHubAttestations(ctx context.Context, target *url.URL, diges
 	if isDenied(err) {
 		b.notify("GitHub did not list this file's attestations; set GH_TOKEN if it has any")
 	}
-	b.missed("GitHub attestations", err)
+	b.missed(ctx, "GitHub attestations", err)
 	return bundles
 }
 

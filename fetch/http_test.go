@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -30,6 +31,28 @@ func serveFiles(t *testing.T, files map[string][]byte) string {
 
 func withLogin(address, userinfo string) string {
 	return strings.Replace(address, "://", "://"+userinfo+"@", 1)
+}
+
+func TestCancelledSignatureSearchIsQuiet(t *testing.T) {
+	isolateUser(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	data := zipOf(t, demo("demo/")...)
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/demo.zip" {
+			_, _ = w.Write(data)
+			return
+		}
+		cancel()
+		<-r.Context().Done()
+	})
+	src, err := Open(ctx, site+"/demo.zip", Options{Notify: func(note string) { t.Errorf("got the note %q", note) }})
+	if err == nil {
+		src.Close()
+	}
+	if ctx.Err() == nil {
+		t.Errorf("no signature was asked for: %v", err)
+	}
 }
 
 func TestDownload(t *testing.T) {

@@ -100,7 +100,7 @@ func (b *sandbox) readImage(ctx context.Context, address string) (*Source, error
 	if src.evidence.Bundles, err = repo.signatures(ctx, top.digest); errors.Is(err, ErrIntegrity) {
 		return nil, err
 	}
-	b.missed("signatures", err)
+	b.missed(ctx, "signatures", err)
 	return b.finish(src)
 }
 
