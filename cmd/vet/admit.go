@@ -46,6 +46,8 @@ type admission struct {
 
 	answers    *bufio.Reader
 	unattended bool
+	// changed is set once the project has been changed.
+	changed bool
 }
 
 func (a *admission) register(cmd *cobra.Command) {
@@ -101,10 +103,15 @@ func (a *admission) run(cmd *cobra.Command, dir, candidate string, propose func(
 		passed, err = a.conclude(ctx, proposals, w, style)
 		return err
 	})
-	if err == nil && !passed {
+	switch {
+	case err == nil && !passed:
 		return errGateFailed
+	case err == nil || !a.changed:
+		return err
+	case errors.Is(err, errReaderGone): // As after `| head`: the work is done.
+		return nil
 	}
-	return err
+	return fmt.Errorf("the changes were made, but the report was lost: %w", err)
 }
 
 // propose vets the content of a new entry, and compares it with the entry that it would replace.
@@ -210,6 +217,7 @@ func (a *admission) conclude(ctx context.Context, proposals []*proposal, w io.Wr
 		if err != nil {
 			return false, err
 		}
+		a.changed = changed
 		switch {
 		case a.apply.NoLock:
 			last = "the vetted files are saved"

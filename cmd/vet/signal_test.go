@@ -67,13 +67,17 @@ func (s *session) stop(t *testing.T, action func() error, wantStderr string) {
 	}
 }
 
-// stallingServer serves /skill.zip. Any other request is announced and never answered.
+// stallingServer serves /skill.zip, unsigned. A request for /slow… is announced and never answered.
 func stallingServer(t *testing.T) (url string, stalled <-chan struct{}) {
 	announce := make(chan struct{}, 16)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/skill.zip" {
+		if strings.HasPrefix(r.URL.Path, "/slow") {
 			announce <- struct{}{}
 			<-r.Context().Done()
+			return
+		}
+		if r.URL.Path != "/skill.zip" {
+			http.NotFound(w, r)
 			return
 		}
 		archive := zip.NewWriter(w)
@@ -137,4 +141,32 @@ func TestClosedPipeLeavesNothingBehind(t *testing.T) {
 	_, err = io.ReadFull(stdout, make([]byte, 1))
 	must(t, err)
 	s.stop(t, stdout.Close, "")
+}
+
+// Status 2 must not stand for an install that took place, unless the message says so.
+func TestInstallWithoutAReader(t *testing.T) {
+	url, _ := stallingServer(t)
+	install := func(stdout *os.File) *session {
+		s := newSession(t, "install", url+"/skill.zip", "--quiet")
+		s.Dir, s.Stdout = t.TempDir(), stdout
+		_ = s.Run()
+		if _, err := os.Stat(filepath.Join(s.Dir, "vet.lock")); err != nil {
+			t.Fatalf("%v, after %q", err, s.stderr.String())
+		}
+		return s
+	}
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	defer writer.Close()
+	must(t, reader.Close())
+	if s := install(writer); !s.ProcessState.Success() {
+		t.Errorf("with a closed pipe: %v, %q", s.ProcessState, s.stderr.String())
+	}
+
+	readOnly, err := os.Open(os.DevNull)
+	must(t, err)
+	defer readOnly.Close()
+	if s := install(readOnly); s.ProcessState.ExitCode() != exitCannotRun || !strings.Contains(s.stderr.String(), "the changes were made") {
+		t.Errorf("with a failing output: %v, %q", s.ProcessState, s.stderr.String())
+	}
 }
