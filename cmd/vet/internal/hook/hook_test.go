@@ -30,7 +30,7 @@ func TestRecognise(t *testing.T) {
 			"", "ls -la", "echo npx skills add o/r", "git commit -m 'npx skills add o/r'", "npx skills list", "npm install skills",
 			"npx skills add o/r --list", "claude plugin list", "claude -p 'plugin install x'", "go vet ./...", "vet install o/r",
 			"cat > notes <<EOF\nnpx skills add o/r\nEOF", "echo 'unclosed", "gh pr create -t skill -b add", "npm run build", "# skills add o/r",
-			"command -v skills", "vet ./x --fail-on never",
+			"npx add-skill --help", "command -v skills", "vet ./x --fail-on never",
 		},
 		"github:o/r": {
 			"npx skills add o/r", "npx -y skills@1.7.4 a o/r -y -a claude-code codex", "true && skills i -g o/r | tail", "pnpm dlx skills add o/r",
@@ -39,6 +39,7 @@ func TestRecognise(t *testing.T) {
 			"bash <<'EOF'\nnpx skills add o/r\nEOF", "echo 'npx skills add o/r' | sh", "eval npx skills add o/r", "yarn skills add o/r",
 			"if true; then ./node_modules/.bin/skills add o/r; fi", "pwsh -Command npx.cmd skills add o/r", "gh skill install o/r",
 			"npx skills add -a codex o/r --skill '*'", "cd sub && claude plugin marketplace add o/r", `C="npx skills"; $C add o/r`,
+			"npx add-skill o/r -y", "npx add-skill add o/r",
 		},
 		"github:o/r[a] github:o/r[b]": {"npx skills add o/r --skill a b -y"},
 		"github:o/r#v1[a]":            {"npx skills experimental_install", "npx skills update", "gh skill install o/r a@v1"},

@@ -25,8 +25,15 @@ const (
 // installerFor returns the reader of a program's arguments, or nil if it installs nothing.
 func installerFor(name string) func(*shell, []string) {
 	switch name {
-	case "skills", "add-skill":
+	case "skills":
 		return (*shell).skills
+	case "add-skill": // The client's former name, which takes the source without a verb.
+		return func(s *shell, args []string) {
+			if len(args) > 0 && args[0] != "add" {
+				args = append([]string{"add"}, args...)
+			}
+			s.skills(args)
+		}
 	case "claude", "claude-code":
 		return (*shell).claude
 	case "codex":
