@@ -107,7 +107,7 @@ func TestParseRefuses(t *testing.T) {
 		{place, `"/etc"`, "not local"},
 		{place, `"C:notes"`, "not local"},
 		{place, `"a\\..\\..\\b"`, "not local"},
-		{place, `"a\u001b"`, "not local"},
+		{place, `"a\u001b"`, "control character"},
 		{place, `""`, "path is missing"},
 		{place, `".git/hooks"`, "reads as .git"},
 		{place, `"a/.GIT. /hooks"`, "reads as .git"},

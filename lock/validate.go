@@ -102,6 +102,9 @@ func checkPath(p string) error {
 	if p == "" {
 		return errors.New("a path is missing")
 	}
+	if strings.ContainsFunc(p, unicode.IsControl) {
+		return fmt.Errorf("path %.200q holds a control character, which a lock cannot pin", p)
+	}
 	if !relative(p) || !fs.ValidPath(p) || !filepath.IsLocal(p) {
 		return fmt.Errorf("path %.200q is not local: it must be relative, with / and without . or .. parts", p)
 	}
