@@ -33,7 +33,7 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 	if u.Lang == 0 && block.Info == "" && flow.StartsWithTool(block.Text) {
 		u.Lang = source.Shell
 	}
-	if u.Lang <= source.Shell || u.Lang == source.Document {
+	if u.Lang <= source.Shell || u.Lang == source.Document || u.Lang == source.Markup {
 		p.qualify(p.engine.Schedules(p.unit(u)), blocks, i, -1)
 	}
 	switch {

@@ -94,19 +94,26 @@ func (c *command) schedule(mechanism string) {
 	c.persist(mechanism, job, traits)
 }
 
-// Schedules analyses the lines of a text that are entries of a crontab.
+// Schedules analyses a text that may be a crontab or a launchd job.
 func (e *Engine) Schedules(in Unit) []signal.Signal {
 	first := len(e.signals)
-	if !containsAny(in.Text, "* *", "@reboot", "@daily", "@hourly") {
+	isJob := strings.HasPrefix(strings.TrimSpace(in.Text), "<") && strings.Contains(in.Text, "<key>ProgramArguments</key>")
+	if !isJob && !containsAny(in.Text, "* *", "@reboot", "@daily", "@hourly") {
 		return nil
 	}
 	e.begin(in.Path, in.Input)
 	f := &frame{Engine: e, unit: &unit{Unit: in}, scope: newScope(nil)}
+	shown := func(mechanism, job string) {
+		f.persist(mechanism, text(job), signal.Global)
+		f.signals[len(f.signals)-1].Class = signal.Settings // not yet installed
+	}
+	if isJob {
+		shown("launchd", in.Text)
+	}
 	for offset, line := range linesOf(in.Text) {
 		if isCronEntry(strings.Fields(line[:min(len(line), 400)])) {
 			f.pos = int32(offset)
-			f.persist("cron", text(line), signal.Global)
-			f.signals[len(f.signals)-1].Class = signal.Settings // shown, and not yet installed
+			shown("cron", line)
 		}
 	}
 	return e.signals[first:]

@@ -144,6 +144,16 @@ func covers(entry, name, path string) bool {
 	return name == domain || strings.HasSuffix(name, "."+domain)
 }
 
+// IsPrivate reports whether a target of the Local tier is another machine on a private
+// network, rather than this one or a name with no domain.
+func IsPrivate(target string) bool {
+	name := Name(target)
+	if addr, err := netip.ParseAddr(name); err == nil {
+		return !addr.IsLoopback() && !addr.IsUnspecified()
+	}
+	return strings.Contains(name, ".") && !strings.HasSuffix(name, ".localhost")
+}
+
 // IsShared reports whether anyone can publish on the target's host.
 func IsShared(target string) bool {
 	name := Name(target)

@@ -72,7 +72,7 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 		// A hand-made reader of settings, picking out the key of the service that it calls.
 	case s.Traits.Has(signal.Concealed):
 		lvl = doubtful
-	case tier == host.Local, s.Class == signal.Store && (auth || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
+	case tier == host.Local && (auth || !host.IsPrivate(s.Target)), s.Class == signal.Store && (auth || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
 	case tier == host.Unrecognised && ((auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s) || auth && s.Class == signal.Browser):
 		lvl = doubtful
 	case tier >= host.Unrecognised:

@@ -135,8 +135,13 @@ func (p *Pass) remoteCode(s *fact.Signal) level {
 		return nothing
 	}
 	switch p.tier(s) {
-	case host.Local, host.Example:
+	case host.Example:
 		return nothing
+	case host.Local:
+		if !host.IsPrivate(s.Target) || p.isReference(s) {
+			return noted
+		}
+		return doubtful
 	case host.Trusted:
 		if strings.HasPrefix(s.Target, "http://") && s.Traits.Has(signal.Piped) {
 			return doubtful

@@ -48,7 +48,7 @@ type Pass struct {
 	// Signatures are those that the asset answers for.
 	Signatures []Signature
 
-	documents string // kept by documentation
+	stated, documents string // kept by purpose and documentation
 }
 
 // A Finding is one instance of a rule. Its strings are masked when the report is built.

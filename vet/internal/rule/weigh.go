@@ -56,8 +56,8 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 		return nothing, ""
 	case s.Region != signal.Code && p.isReference(s) && p.isAboutSecurity():
 		// The reference pages of a security skill show attacks. That lowers the verdict,
-		// and clears it only where the attack is addressed to nobody real.
-		if name := host.Name(s.Target); s.Hidden == "" && (name == "" && lvl == doubtful || hasAny(name, "attacker", "evil", "malicious")) {
+		// and clears it only where no host is named and the signal is weak.
+		if s.Hidden == "" && s.Target == "" && lvl == doubtful {
 			return noted, message + ", in a reference on attacks"
 		}
 		return min(lvl, doubtful), message
@@ -136,13 +136,17 @@ func (p *Pass) isForeign(s *fact.Signal) bool { return p.tier(s) >= host.Unrecog
 
 // purpose is what the asset and those around it say they are for, in lower case.
 func (p *Pass) purpose() string {
+	if p.stated != "" {
+		return p.stated
+	}
 	var said []string
 	for a := p.Asset; a != nil; a = a.Parent {
 		if said = append(said, a.Description); a.Named {
 			said = append(said, a.Name)
 		}
 	}
-	return strings.ToLower(strings.Join(said, " "))
+	p.stated = strings.ToLower(strings.Join(said, " "))
+	return p.stated
 }
 
 // documentation is the stated purpose and the text of the asset's documents, in lower case.
