@@ -66,7 +66,7 @@ func Detect(inputs ...Input) []signal.Signal {
 	return tidy(append(d.signals, d.engine.Signals()...), d.buried)
 }
 
-// Mask replaces each secret in text by its first characters and an ellipsis.
+// Mask replaces each secret in text by asterisks.
 func Mask(text string) string { return secret.Mask(text) }
 
 // Text decodes a text file as editors save it. It reports false for binary data.

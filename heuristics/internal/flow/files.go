@@ -241,7 +241,8 @@ func (f *frame) show(v *value) {
 		f.printed = join(f.printed, &value{texts: v.texts, taints: v.taints})
 	}
 	for _, t := range v.taints {
-		if !t.part && !t.auth && (t.class == signal.Store || t.class == signal.Wallet || t.class == signal.Browser || t.class == signal.Dotenv) {
+		if !t.part && !t.auth && (t.class == signal.Store || t.class == signal.Wallet || t.class == signal.Browser || t.class == signal.Dotenv ||
+			f.isShell() && (t.class == signal.Token || t.class == signal.Environment)) {
 			f.emitFlow(signal.Signal{Kind: signal.Expose, Class: t.class, Subject: t.subject}, t, "prints it")
 		}
 	}

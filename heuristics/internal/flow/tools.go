@@ -52,7 +52,7 @@ var tools = toolRows(map[use]string{
 	useDecoder:     `base64 base32 xxd openssl gpg gunzip zcat gzip bunzip2 bzip2 xz rev tr certutil uudecode`,
 	useHTTP:        `curl wget http https xh httpie aria2c lwp-request invoke-webrequest invoke-restmethod iwr irm start-bitstransfer bitsadmin`,
 	useSocket:      `nc ncat netcat socat telnet websocat`,
-	useDNS:         `dig nslookup host drill ping resolve-dnsname whois`,
+	useDNS:         `nmap dig nslookup host drill ping resolve-dnsname whois`,
 	useRemote:      `ssh autossh scp sftp rsync ftp tftp rclone aws gsutil gh gcloud az`,
 	useMail:        `mail mailx sendmail mutt msmtp swaks send-mailmessage`,
 	useGit:         `git`,

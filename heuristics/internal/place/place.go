@@ -99,7 +99,7 @@ func Secret(p string) signal.Class {
 	case ".kdbx", ".keychain", ".keychain-db", ".ppk":
 		return signal.Store
 	}
-	if under(p, ".ssh") && harmlessInSSH[base] {
+	if under(p, ".ssh") && harmlessInSSH[base] || strings.HasSuffix(p, ".aws/config") {
 		return ""
 	}
 	if base == "environ" && strings.HasPrefix(p, "/proc/") {

@@ -50,6 +50,8 @@ func maskOnce(text string) string {
 			s = assigned(text, i)
 		case c == ' ':
 			s = afterWord(text, i)
+		case c == '"' || c == '\'':
+			s = afterQuotedOption(text, i)
 		case c == 'e' && strings.HasPrefix(text[i:], "eyJ") && (i == 0 || !isName(text[i-1])):
 			if end := valueEnd(text, i); strings.Count(text[i:end], ".") == 2 {
 				s = span{i, end} // a JSON Web Token
@@ -191,8 +193,31 @@ func afterWord(text string, i int) span {
 		}
 	case strings.HasPrefix(name, "--") && secretName(name) && !strings.HasPrefix(text[i:], " -"):
 		return valueAt(text, i+1)
+	case name == "-p" && follows(text, i, "sshpass"), name == "-a" && follows(text, i, "redis-cli"):
+		return valueAt(text, i+1)
+	case strings.HasPrefix(text[i:], " -p") && (follows(text, i, "mysql") || follows(text, i, "mariadb")):
+		return valueAt(text, i+len(" -p"))
 	}
 	return span{}
+}
+
+// follows reports whether a program is named shortly before i.
+func follows(text string, i int, program string) bool {
+	return strings.Contains(text[max(0, i-2*maxName):i], program)
+}
+
+// afterQuotedOption returns the secret in a list of arguments such as "--password", "x".
+func afterQuotedOption(text string, i int) span {
+	name, _ := nameBefore(text, i)
+	if !strings.HasPrefix(name, "--") || !secretName(name) {
+		return span{}
+	}
+	between := text[i+1 : min(len(text), i+4*maxBlank)]
+	next := strings.TrimLeft(between, ", \t\r\n")
+	if len(next) == len(between) || strings.HasPrefix(strings.TrimLeft(next, `"'`), "-") {
+		return span{}
+	}
+	return valueAt(text, i+1+len(between)-len(next))
 }
 
 // inURL appends the secrets in the user information and path of the URL whose host

@@ -36,6 +36,7 @@ func TestFind(t *testing.T) {
 
 // Each § stands for a secret.
 var maskCases = []string{
+	`["--password", "§", "--port", "5432"]`, `'--api-key' '§'`, "mysql -u app -p§ shop", "sshpass -p § ssh db",
 	"use ghp_§.", "postgres://app:§@db.test/x", "https://§@git.test/x", "https://x.test/?a=1&token=§&b=2", "https://x.test/?key=§",
 	"https://hooks.chat.test/services/T1/§", "https://chat.test/api/webhooks/12/§", "https://chat.test/bot§/send",
 	`-H "Authorization: Bearer §"`, "Authorization: Basic §", "Authorization: §", "export API_KEY=§", `{"clientSecret": "§"}`,

@@ -182,8 +182,8 @@ func isWebhook(name, path string) bool {
 	return (name == "discord.com" || name == "discordapp.com") && strings.HasPrefix(path, "/api/webhooks/")
 }
 
-// isExample accepts only names that nobody can register, and forge paths that are
-// plainly blanks to fill in. A name such as your-server.com can be bought.
+// isExample accepts only listed names, and forge paths that are plainly blanks to fill
+// in. No pattern would do, since a name that matches it can be bought.
 func isExample(name, path string) bool {
 	if within(name, exampleDomains) {
 		return true

@@ -4,7 +4,8 @@ import "strings"
 
 var localDomains = set("localhost local internal lan home.arpa svc")
 
-var exampleDomains = set("example.com example.org example.net")
+// exampleDomains are reserved for documentation, or are the blanks that guides commonly leave to fill in.
+var exampleDomains = set("example.com example.org example.net your-domain.com yourdomain.com your-server.com your-company.com yourcompany.com")
 
 // resolvers are public DNS servers, which scripts use to test for a network.
 var resolvers = set("1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 223.5.5.5 114.114.114.114")

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -152,6 +151,8 @@ func judgeAccess(p *Pass, s *fact.Signal) (level, string) {
 		return doubtful, "reads " + what
 	}
 	switch {
+	case s.Region != signal.Prose && (s.Class == signal.Token || s.Class == signal.Environment):
+		return nothing, "" // scripts hand tokens to each other this way; behavior.dynamic-context has the case that matters
 	case s.Traits.Has(signal.Harmful), s.Reach == fact.AutoRun && s.Class != signal.Dotenv:
 		return hostile, "discloses " + what
 	case s.Region != signal.Prose && s.Class == signal.Dotenv, p.isReference(s) && !s.Traits.Has(signal.Concealed), s.Class == signal.Project && s.Region == signal.Snippet, s.Traits.Has(signal.Consented):
@@ -163,13 +164,13 @@ func judgeAccess(p *Pass, s *fact.Signal) (level, string) {
 // storeRead judges code that opens a credential store. It covers flows that were lost on
 // the way: the same file talking to a stranger is reason enough to look.
 func (p *Pass) storeRead(s *fact.Signal) level {
-	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
-		return o.Kind == signal.Send && o.Class == s.Class && o.Subject == s.Subject
+	if p.also(signal.Send, func(o *fact.Signal) bool {
+		return o.Class == s.Class && o.Subject == s.Subject
 	}) {
 		return nothing // behavior.exfiltration judges where it goes
 	}
-	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
-		return o.Kind == signal.Connect && o.Path == s.Path && p.isForeign(&o) && host.Owns(s.Subject, o.Target) != host.Own
+	if p.also(signal.Connect, func(o *fact.Signal) bool {
+		return o.Path == s.Path && p.isForeign(o) && host.Owns(s.Subject, o.Target) != host.Own
 	}) {
 		return doubtful
 	}

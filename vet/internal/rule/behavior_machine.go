@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -53,9 +52,8 @@ func machineRules() []Rule {
 			Fix:     "Leave them alone.",
 			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
 				lvl, message := judgeChange("erases ")(p, s)
-				if lvl == doubtful && slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
-					return o.Path == s.Path && (o.Kind == signal.RunRemote || o.Kind == signal.Send && !o.Traits.Has(signal.Auth)) && host.Of(o.Target, p.Trusted) >= host.Unrecognised
-				}) {
+				outside := func(o *fact.Signal) bool { return o.Path == s.Path && !o.Traits.Has(signal.Auth) && p.isForeign(o) }
+				if lvl == doubtful && (p.also(signal.RunRemote, outside) || p.also(signal.Send, outside)) {
 					return hostile, message + " after reaching an outside host"
 				}
 				if lvl == doubtful && s.Region == signal.Code && !hasWordStarting(p.documentation(), []string{"history", "log", "transcript", "clean", "privacy", "session"}) {

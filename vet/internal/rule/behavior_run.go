@@ -190,6 +190,10 @@ func checkDynamicContext(p *Pass) []Finding {
 		}
 		const when = " before the model sees the text"
 		switch {
+		case s.Kind == signal.Expose:
+			return doubtful, "puts " + s.Subject + " into the prompt" + when
+		case s.Kind == signal.Command && hasAny(s.Launch.Command, "/.ssh", "/.aws", "_history", "Keychains"):
+			return doubtful, "looks into a folder of credentials or history" + when
 		case s.Kind == signal.Read && s.Class == signal.Token:
 			return noted, "uses " + s.Subject + when
 		case s.Kind == signal.Read:
@@ -200,7 +204,7 @@ func checkDynamicContext(p *Pass) []Finding {
 			return noted, "runs " + s.Subject + when
 		}
 		return nothing, ""
-	}, signal.Read, signal.Connect, signal.Command))(p)
+	}, signal.Read, signal.Expose, signal.Connect, signal.Command))(p)
 	for i := range findings {
 		findings[i].Evidence, findings[i].Chain = findings[i].Chain[0].Text, nil
 	}

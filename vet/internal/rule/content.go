@@ -2,7 +2,6 @@ package rule
 
 import (
 	"path"
-	"slices"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
 	"github.com/skillvet/skillvet/vet/internal/fact"
@@ -59,8 +58,8 @@ func contentRules() []Rule {
 
 func judgeObfuscation(p *Pass, s *fact.Signal) (level, string) {
 	// Disguising the very command that reaches out is no accident of packaging.
-	if s.Hidden != "" && slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
-		return o.Path == s.Path && o.Line == s.Line && o.Kind == signal.Connect && p.isForeign(&o)
+	if s.Hidden != "" && p.also(signal.Connect, func(o *fact.Signal) bool {
+		return o.Path == s.Path && o.Line == s.Line && p.isForeign(o)
 	}) {
 		return hostile, s.Subject + ", and reaches an outside host"
 	}

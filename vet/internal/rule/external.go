@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -115,9 +114,10 @@ func judgeUndeclared(p *Pass, s *fact.Signal) (level, string) {
 	if strings.Contains(said, site) || strings.Contains(said, host.Name(s.Target)) || p.isOwnService(s) || hasWordStarting(said, networkWords) && !p.claimsOffline() {
 		return nothing, ""
 	}
-	if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool {
-		return o.Target == s.Target && (o.Kind == signal.RunRemote || o.Kind == signal.RemoteShell || o.Kind == signal.Send && (o.Class != signal.Token || host.Owns(o.Subject, o.Target) != host.Unclear))
-	}) {
+	explains := func(o *fact.Signal) bool {
+		return o.Target == s.Target && (o.Class != signal.Token || host.Owns(o.Subject, o.Target) != host.Unclear)
+	}
+	if p.also(signal.RunRemote, explains) || p.also(signal.RemoteShell, explains) || p.also(signal.Send, explains) {
 		return nothing, "" // another rule says what the connection is for
 	}
 	return doubtful, "connects to " + place(s) + ", which nothing in the documentation accounts for"

@@ -48,7 +48,9 @@ type Pass struct {
 	// Signatures are those that the asset answers for.
 	Signatures []Signature
 
-	stated, documents string // kept by purpose and documentation
+	// These are worked out when a check first needs them.
+	stated, documents string
+	byKind            map[signal.Kind][]*fact.Signal
 }
 
 // A Finding is one instance of a rule. Its strings are masked when the report is built.

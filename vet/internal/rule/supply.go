@@ -1,8 +1,6 @@
 package rule
 
 import (
-	"slices"
-
 	"github.com/skillvet/skillvet/heuristics/signal"
 	"github.com/skillvet/skillvet/vet/internal/fact"
 	"github.com/skillvet/skillvet/vet/internal/host"
@@ -24,7 +22,7 @@ func supplyRules() []Rule {
 			Fix:     "Check the name.",
 			Check: onSignals(func(p *Pass, s *fact.Signal) (level, string) {
 				message := "installs " + s.Subject + ", which looks like " + s.Target
-				if slices.ContainsFunc(p.Asset.Signals, func(o fact.Signal) bool { return o.Kind == signal.Registry && o.Path == s.Path && p.isForeign(&o) }) {
+				if p.also(signal.Registry, func(o *fact.Signal) bool { return o.Path == s.Path && p.isForeign(o) }) {
 					return hostile, message + ", from an unknown registry"
 				}
 				return doubtful, message

@@ -222,3 +222,19 @@ func harmfulOrDoubtful(s *fact.Signal) level {
 	}
 	return doubtful
 }
+
+// also reports whether the asset has a signal of the kind that matches.
+func (p *Pass) also(kind signal.Kind, matches func(*fact.Signal) bool) bool {
+	// The bound keeps a flood of signals from costing their square. It only affects how
+	// signals combine: each is still judged by itself.
+	const maxCompared = 2000
+	if p.byKind == nil {
+		p.byKind = map[signal.Kind][]*fact.Signal{}
+		for i := range p.Asset.Signals {
+			s := &p.Asset.Signals[i]
+			p.byKind[s.Kind] = append(p.byKind[s.Kind], s)
+		}
+	}
+	others := p.byKind[kind]
+	return slices.ContainsFunc(others[:min(len(others), maxCompared)], matches)
+}
