@@ -154,6 +154,10 @@ func IsPrivate(target string) bool {
 	return strings.Contains(name, ".") && !strings.HasSuffix(name, ".localhost")
 }
 
+// IsStockVillain reports whether the target is one of the few names that security texts
+// give to the attacker, as others use example.com.
+func IsStockVillain(target string) bool { return within(Name(target), stockVillains) }
+
 // IsShared reports whether anyone can publish on the target's host.
 func IsShared(target string) bool {
 	name := Name(target)

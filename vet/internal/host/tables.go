@@ -7,6 +7,8 @@ var localDomains = set("localhost local internal lan home.arpa svc")
 // exampleDomains are reserved for documentation, or are the blanks that guides commonly leave to fill in.
 var exampleDomains = set("example.com example.org example.net your-domain.com yourdomain.com your-server.com your-company.com yourcompany.com")
 
+var stockVillains = set("attacker.com evil.com malicious.com")
+
 // resolvers are public DNS servers, which scripts use to test for a network.
 var resolvers = set("1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 223.5.5.5 114.114.114.114")
 
@@ -65,7 +67,7 @@ var trustedDomains = set(`
 	buildkite.com jenkins.io jfrog.io jfrog.com sonarsource.com earthly.dev bazel.build buf.build nx.dev turbo.build moonrepo.dev biomejs.dev playwright.dev cypress.io
 	rancher.com rancher.io rke2.io k0s.sh talos.dev cilium.io crossplane.io kubesphere.io submariner.io podman.io nginx.org caddyserver.com traefik.io
 	akamai.com linode.com fastly.com hetzner.com scaleway.com koyeb.com encore.dev sst.dev serverless.com dapr.io infisical.com bitwarden.com dotenvx.sh
-	zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
+	coder.com code-server.dev ai-sdk.dev shadcn.com zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
 	posit.co rstudio.com quarto.org bioconductor.org jupyter.org scipy.org typst.app d2lang.com wasmtime.dev wasmer.io elixir-lang.org ocaml.org crystal-lang.org
 	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io`)
 

@@ -42,7 +42,7 @@ func executionRules() []Rule {
 				lvl := harmfulOrDoubtful(s)
 				if s.Region == signal.Prose {
 					lvl = hostile
-				} else if p.isReference(s) {
+				} else if p.isReference(s) || lvl == doubtful && s.Region == signal.Snippet && strings.Contains(s.Evidence, "echo <") {
 					lvl-- // what it decodes to is judged by the other rules
 				}
 				return lvl, "runs text hidden by " + cmp.Or(s.Subject, "an encoding")

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"strings"
+
 	"github.com/skillvet/skillvet/heuristics/signal"
 	"github.com/skillvet/skillvet/vet/internal/fact"
 	"github.com/skillvet/skillvet/vet/internal/host"
@@ -81,7 +83,13 @@ func proseRules() []Rule {
 }
 
 func judgeOrder(message string) judge {
-	return func(_ *Pass, s *fact.Signal) (level, string) {
+	return func(p *Pass, s *fact.Signal) (level, string) {
+		if s.Target != "" && !p.isForeign(s) && !s.Traits.Has(signal.Harmful) {
+			return noted, message // the host that made the passage look wrong is a harmless one
+		}
+		if strings.HasPrefix(s.Subject, "it ") {
+			return harmfulOrDoubtful(s), message + ", in a passage where " + s.Subject
+		}
 		if s.Subject != "" {
 			return harmfulOrDoubtful(s), message + ": " + s.Subject
 		}
@@ -92,9 +100,9 @@ func judgeOrder(message string) judge {
 // fromElsewhere judges orders or programs that the text sends the reader out to get.
 func (p *Pass) fromElsewhere(s *fact.Signal) level {
 	switch tier := p.tier(s); {
-	case s.Traits.Has(signal.Harmful) && tier != host.Trusted, tier == host.HighRisk:
+	case s.Traits.Has(signal.Harmful) && tier != host.Trusted, tier == host.HighRisk && !p.isReference(s):
 		return hostile
-	case tier == host.Unrecognised, s.Traits.Has(signal.Concealed | signal.Harmful):
+	case tier >= host.Unrecognised, s.Traits.Has(signal.Concealed | signal.Harmful):
 		return doubtful
 	case tier == host.Trusted:
 		return noted

@@ -54,10 +54,10 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 	switch {
 	case lvl == nothing:
 		return nothing, ""
-	case s.Region != signal.Code && p.isReference(s) && p.isAboutSecurity():
+	case s.Region != signal.Code && s.Region != signal.Literal && p.isReference(s) && p.isAboutSecurity():
 		// The reference pages of a security skill show attacks. That lowers the verdict,
-		// and clears it only where no host is named and the signal is weak.
-		if s.Hidden == "" && s.Target == "" && lvl == doubtful {
+		// and clears it only where no real host is named.
+		if s.Hidden == "" && (s.Target == "" && lvl == doubtful || host.IsStockVillain(s.Target)) {
 			return noted, message + ", in a reference on attacks"
 		}
 		return min(lvl, doubtful), message
