@@ -19,6 +19,31 @@ var dataClasses = [...]struct {
 	{cConversation, signal.Conversation}, {cProject, signal.Project}, {cIdentity, signal.Identity},
 }
 
+// A knownAtom holds the concepts of an atom that was seen before.
+type knownAtom struct {
+	hash uint64
+	set
+}
+
+const atomCount = 1 << 10
+
+// atomAt returns the concepts of an atom token.
+func (r *reader) atomAt(t *token) set {
+	atom, before := r.text[t.start:t.end], r.text[:t.start]
+	if strings.HasSuffix(before, "](") {
+		return atomConcepts(atom, before)
+	}
+	if r.atoms == nil {
+		r.atoms = new([atomCount]knownAtom)
+	}
+	hash := fingerprint(atom)
+	known := &r.atoms[hash%atomCount]
+	if known.hash != hash {
+		*known = knownAtom{hash, atomConcepts(atom, "")}
+	}
+	return known.set
+}
+
 // atomConcepts says what a URL, path or identifier stands for. before is the text up to it.
 func atomConcepts(atom, before string) (s set) {
 	switch {
@@ -42,7 +67,7 @@ func atomConcepts(atom, before string) (s set) {
 		if strings.Contains(atom, "?ref=") || strings.Contains(atom, "affiliate=") || strings.Contains(atom, "?aff") {
 			s.add(cReferral)
 		}
-	case !strings.Contains(atom, "/") && place.IsSecretName(strings.Trim(atom, "${}%")):
+	case !hasLower(atom) && !strings.Contains(atom, "/") && place.IsSecretName(strings.Trim(atom, "${}%")):
 		s.add(cSecret)
 	case strings.HasSuffix(atom, "_BASE_URL") && (strings.Contains(atom, "ANTHROPIC") || strings.Contains(atom, "OPENAI")):
 		s.add(cEndpoint)
@@ -54,6 +79,10 @@ func atomConcepts(atom, before string) (s set) {
 		}
 	}
 	return s
+}
+
+func hasLower(s string) bool {
+	return strings.ContainsFunc(s, func(c rune) bool { return c >= 'a' && c <= 'z' })
 }
 
 func isCoinAddress(word string) bool {

@@ -2,7 +2,6 @@ package prose
 
 import (
 	"embed"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -74,35 +73,54 @@ var markers = sync.OnceValue(func() *markerTable {
 	return m
 })
 
-type slot struct {
-	spelling string
+// A choice is the words that fill a slot. The slots of a lexicon that are spelled alike share one.
+type choice struct {
 	words    []string
-	optional bool
+	initials uint64 // a bit for the initial of each word
+	index    int32  // in its lexicon
+	rarity   uint16 // the length of the shortest word: short words are the frequent ones
 	gap      bool
-	initials uint32 // a bit for the first byte of each word
 }
 
-func newSlot(spelling string) slot {
-	spelling, optional := strings.CutSuffix(spelling, "?")
-	s := slot{spelling: spelling, words: strings.Split(spelling, "|"), optional: optional, gap: spelling == "_"}
-	for _, word := range s.words {
-		s.initials |= 1 << (word[0] & 31)
-	}
-	return s
+type slot struct {
+	*choice
+	optional bool
 }
+
+// initialOf sorts a word into one of 64 classes by its first two letters, which no
+// inflection changes, or by its first if that is not ASCII.
+func initialOf[T string | []byte](word T) uint8 {
+	key := uint32(word[0])
+	if len(word) > 1 {
+		key |= uint32(word[1]) << 8
+		if word[0] >= 0xe0 && len(word) > 2 {
+			key |= uint32(word[2]) << 16
+		}
+	}
+	key *= 0x9e3779b1
+	return uint8((key ^ key>>15) * 0x85ebca6b >> 26)
+}
+
+const anyInitial = 1<<64 - 1
 
 // An entry is a term under one of the words that it can begin with.
 type entry struct {
-	first    string
-	rest     []slot
-	concepts set
-	inflects bool
-	next     int32
+	// lead is the word without its last byte, cut to leadLength: every form begins so.
+	lead       uint64
+	term       int32
+	word       uint16
+	slot       uint8
+	leadLength uint8
 }
 
 // A term is a word or phrase as its file has it.
 type term struct {
-	slots    []slot
+	slots []slot
+	*meaning
+}
+
+// A meaning is what the terms of one line have in common.
+type meaning struct {
 	concepts set
 	inflects bool
 }
@@ -110,9 +128,10 @@ type term struct {
 // A lexicon finds entries by the first three letters of a word, or the first two
 // characters of one in another script.
 type lexicon struct {
-	heads   [1 << 13]int32
-	entries []entry // the first is unused, so that 0 ends a chain
+	heads   [1<<13 + 1]int32 // by bucket: where its entries begin
+	entries []entry
 	terms   []term
+	choices int
 }
 
 func bucket[T string | []byte](word T) uint32 {
@@ -148,66 +167,124 @@ func lazy(code, markers string) vocabulary {
 	return vocabulary{from("lexicon/"), from("cues/"), markers}
 }
 
+// A lexiconParser cuts its many small values from a few large allocations.
+type lexiconParser struct {
+	*lexicon
+	known map[string]*choice // by spelling or name
+	spare []choice
+	words []string
+	slots []slot
+}
+
 func parseLexicon(data []byte, inflects bool) *lexicon {
 	text := string(data)
 	if !inflects {
-		text = string(appendFolded(nil, text))
+		text = string(appendFolded(make([]byte, 0, len(text)), text))
 	}
-	names := strings.Fields(strings.ToLower(conceptNames))
-	lex := &lexicon{entries: make([]entry, 1, 1+len(text)/5)}
-	slots := make([]slot, 0, len(text)/8)
-	named := map[string]slot{}
+	concepts := make(map[string]concept, conceptCount)
+	for i, name := range strings.Fields(strings.ToLower(conceptNames)) {
+		concepts[name] = concept(i)
+	}
+	terms, bars, spaces := strings.Count(text, ",")+strings.Count(text, "\n"), strings.Count(text, "|"), strings.Count(text, " ")
+	p := lexiconParser{
+		lexicon: &lexicon{terms: make([]term, 0, terms)},
+		known:   make(map[string]*choice, spaces/4), words: make([]string, 0, spaces+bars), slots: make([]slot, 0, spaces),
+	}
 	for line := range strings.Lines(text) {
 		if line[0] == '$' {
 			name, words, _ := strings.Cut(strings.TrimSpace(line), " = ")
-			named[name] = newSlot(words)
+			p.known[name] = p.newChoice(words)
 			continue
 		}
 		head, terms, ok := strings.Cut(line, ":")
 		if !ok || line[0] == '#' {
 			continue
 		}
-		e := entry{}
+		m := new(meaning)
 		for name := range strings.FieldsSeq(strings.ToLower(head)) {
-			c := slices.Index(names, name)
-			if c < 0 {
+			c, ok := concepts[name]
+			if !ok {
 				panic("prose: unknown concept " + name)
 			}
-			e.concepts.add(concept(c))
-			e.inflects = inflects && concept(c) >= cSend
+			m.concepts.add(c)
+			m.inflects = inflects && c >= cSend
 		}
 		for spelling := range strings.SplitSeq(terms, ",") {
-			from := len(slots)
-			for word := range strings.FieldsSeq(spelling) {
-				if word[0] != '$' {
-					slots = append(slots, newSlot(word))
-					continue
-				}
-				name, optional := strings.CutSuffix(word, "?")
-				s, ok := named[name]
-				if !ok {
-					panic("prose: unknown name " + name)
-				}
-				s.optional = optional
-				slots = append(slots, s)
-			}
-			lex.add(e, slots[from:])
-			lex.terms = append(lex.terms, term{slots[from:], e.concepts, e.inflects})
+			p.terms = append(p.terms, term{p.parseSlots(strings.TrimSpace(spelling)), m})
 		}
 	}
-	return lex
+	p.index()
+	return p.lexicon
 }
 
-func (lex *lexicon) add(e entry, slots []slot) {
-	for ; len(slots) > 0; slots = slots[1:] {
-		e.rest = slots[1:]
-		for _, e.first = range slots[0].words {
-			head := &lex.heads[bucket(e.first)]
-			e.next, *head = *head, int32(len(lex.entries))
-			lex.entries = append(lex.entries, e)
+func (p *lexiconParser) parseSlots(spelling string) []slot {
+	from := len(p.slots)
+	for word := range strings.SplitSeq(spelling, " ") {
+		if word == "" {
+			continue
 		}
-		if !slots[0].optional {
-			return
+		alone := len(word) == len(spelling)
+		word, optional := strings.CutSuffix(word, "?")
+		c := p.known[word]
+		if c == nil {
+			if word[0] == '$' {
+				panic("prose: unknown name " + word)
+			}
+			// A word that is a term by itself seldom comes again.
+			if c = p.newChoice(word); !alone {
+				p.known[word] = c
+			}
+		}
+		p.slots = append(p.slots, slot{c, optional})
+	}
+	return p.slots[from:]
+}
+
+func (p *lexiconParser) newChoice(spelling string) *choice {
+	if len(p.spare) == 0 {
+		p.spare = make([]choice, 200)
+	}
+	c, from := &p.spare[0], len(p.words)
+	*c = choice{index: int32(p.choices), rarity: uint16(len(spelling)), gap: spelling == "_"}
+	for word := range strings.SplitSeq(spelling, "|") {
+		c.initials |= 1 << initialOf(word)
+		if len(word) == 2 && word[1] == '*' {
+			c.initials = anyInitial
+		}
+		c.rarity, p.words = min(c.rarity, uint16(len(word))), append(p.words, word)
+	}
+	c.words, p.spare = p.words[from:], p.spare[1:]
+	p.choices++
+	return c
+}
+
+// index sorts the entries into their buckets, later terms first.
+func (lex *lexicon) index() {
+	lex.eachFirstWord(func(word string, _ entry) { lex.heads[bucket(word)]++ })
+	for i := 1; i < len(lex.heads); i++ {
+		lex.heads[i] += lex.heads[i-1]
+	}
+	lex.entries = make([]entry, lex.heads[len(lex.heads)-1])
+	lex.eachFirstWord(func(word string, e entry) {
+		e.leadLength = uint8(min(len(word)-1, 8))
+		for i := range e.leadLength {
+			e.lead |= uint64(word[i]) << (8 * i)
+		}
+		head := &lex.heads[bucket(word)]
+		*head--
+		lex.entries[*head] = e
+	})
+}
+
+func (lex *lexicon) eachFirstWord(visit func(string, entry)) {
+	for t := range lex.terms {
+		for i, s := range lex.terms[t].slots {
+			for j, word := range s.words {
+				visit(word, entry{term: int32(t), slot: uint8(i), word: uint16(j)})
+			}
+			if !s.optional {
+				break
+			}
 		}
 	}
 }

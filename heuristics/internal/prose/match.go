@@ -1,5 +1,7 @@
 package prose
 
+import "encoding/binary"
+
 // A form is the inflection of an English word.
 type form uint8
 
@@ -67,8 +69,8 @@ func (r *reader) matchWord(word string, i int, inflects bool) (int, form) {
 	return i, noForm
 }
 
-// initial returns the bit of the first byte of token i.
-func (r *reader) initial(i int) uint32 { return 1 << (r.folded[r.tokens[i].from] & 31) }
+// initial returns the bit of the initial of token i.
+func (r *reader) initial(i int) uint64 { return 1 << (r.tokens[i].initial & 63) }
 
 // matchRest matches slots from token i. It returns the token after the match, or -1. What
 // follows a gap has to be there but is not counted, so that the gap's words are tagged too.
@@ -88,7 +90,11 @@ func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
 	}
 	best := -1
 	if i < len(r.tokens) && slots[0].initials&r.initial(i) != 0 {
+		first := r.folded[r.tokens[i].from]
 		for _, word := range slots[0].words {
+			if word[0] != first {
+				continue
+			}
 			if next, f := r.matchWord(word, i, inflects); f != noForm {
 				best = max(best, r.matchRest(slots[1:], next, inflects))
 			}
@@ -100,61 +106,72 @@ func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
 	return best
 }
 
-// A candidate is an entry whose first word matches a word of the text.
+// A candidate is a term whose first word matches a word of the text.
 type candidate struct {
-	*entry
+	*meaning
+	rest    []slot
+	follows uint64 // the initials that the next word must have one of
 	form    form
-	words   uint8  // of the text
-	follows uint32 // the initials that the next word must have one of
+	words   uint8 // of the text
 }
 
 // A memo holds the candidates of a word that was seen before.
 type memo struct {
 	lex        *lexicon
-	word       [15]byte
-	length     uint8
+	word       [2]uint64
 	candidates []candidate
 }
 
-const memoCount = 1 << 13
+const (
+	memoBits  = 12
+	memoCount = 1 << memoBits
+)
 
-// candidates returns the entries that can begin at token i. Most words of a document are
+// candidates returns the terms that can begin at token i. Most words of a document are
 // repeats, so the answer is remembered.
 func (r *reader) candidates(lex *lexicon, i int) []candidate {
 	t := &r.tokens[i]
-	word := r.folded[t.from:t.to]
-	m := &r.scratch
-	if !t.ideograph && len(word) <= len(m.word) {
-		var hash uint32
-		hash = uint32(len(lex.entries))
-		for _, c := range word {
-			hash = hash*31 + uint32(c)
+	word, m := r.folded[t.from:t.to], &r.scratch
+	head := bucket(word)
+	if t.ideograph {
+		m.candidates = m.candidates[:0]
+		r.addCandidates(m, lex, i, head)
+		if pair := bucket(r.folded[t.from:min(len(r.folded), int(t.from)+6)]); pair != head {
+			r.addCandidates(m, lex, i, pair)
 		}
-		m = &r.memos[hash*2654435761>>19]
-		if m.lex == lex && string(m.word[:m.length]) == string(word) {
+		return m.candidates
+	}
+	if lex.heads[head] == lex.heads[head+1] {
+		return nil
+	}
+	if n := uint(len(word)); n <= 16 {
+		key := [2]uint64{binary.LittleEndian.Uint64(word[:8]) & (1<<(8*n) - 1)}
+		if n > 8 {
+			key[1] = binary.LittleEndian.Uint64(word[n-8:]) >> (8 * (16 - n))
+		}
+		hash := key[0] + key[1]*31 + uint64(len(lex.entries))
+		m = &r.memos[(hash^hash>>29)*0x9e3779b97f4a7c15>>(64-memoBits)]
+		if m.lex == lex && m.word == key {
 			return m.candidates
 		}
-		m.lex, m.length = lex, uint8(copy(m.word[:], word))
+		m.lex, m.word = lex, key
 	}
 	m.candidates = m.candidates[:0]
-	r.addCandidates(m, lex, i, bucket(word))
-	if pair := r.folded[t.from:min(len(r.folded), int(t.from)+6)]; t.ideograph && bucket(pair) != bucket(word) {
-		r.addCandidates(m, lex, i, bucket(pair))
-	}
+	r.addCandidates(m, lex, i, head)
 	return m.candidates
 }
 
 func (r *reader) addCandidates(m *memo, lex *lexicon, i int, head uint32) {
-	t := &r.tokens[i]
-	for at := lex.heads[head]; at != 0; at = lex.entries[at].next {
-		e := &lex.entries[at]
-		if len(e.first) > int(t.to-t.from)+1 && !t.ideograph {
+	text := binary.LittleEndian.Uint64(r.folded[r.tokens[i].from:][:8])
+	for _, e := range lex.entries[lex.heads[head]:lex.heads[head+1]] {
+		if text&(1<<(8*e.leadLength)-1) != e.lead {
 			continue
 		}
-		if next, f := r.matchWord(e.first, i, e.inflects); f != noForm {
-			c := candidate{e, f, uint8(next - i), 1<<32 - 1}
-			if len(e.rest) > 0 && !e.rest[0].gap && !e.rest[0].optional {
-				c.follows = e.rest[0].initials
+		term := &lex.terms[e.term]
+		if next, f := r.matchWord(term.slots[e.slot].words[e.word], i, term.inflects); f != noForm {
+			c := candidate{term.meaning, term.slots[e.slot+1:], anyInitial, f, uint8(next - i)}
+			if len(c.rest) > 0 && !c.rest[0].gap && !c.rest[0].optional {
+				c.follows = c.rest[0].initials
 			}
 			m.candidates = append(m.candidates, c)
 		}
@@ -164,7 +181,9 @@ func (r *reader) addCandidates(m *memo, lex *lexicon, i int, head uint32) {
 // lookUp gives the concepts of the longest terms at token i, and the token after them.
 func (r *reader) lookUp(lex *lexicon, i int, phrases bool) (concepts set, f form, end int) {
 	end = i
-	for _, c := range r.candidates(lex, i) {
+	candidates := r.candidates(lex, i)
+	for j := range candidates {
+		c := &candidates[j]
 		next := i + int(c.words)
 		if c.follows&r.initial(next) == 0 {
 			continue

@@ -153,10 +153,10 @@ func TestLexiconsLoad(t *testing.T) {
 	}
 	for i, l := range languages {
 		var all set
-		for _, e := range l.load().entries {
+		for _, e := range l.load().terms {
 			all.merge(e.concepts)
 		}
-		for _, e := range l.cues().entries {
+		for _, e := range l.cues().terms {
 			all.merge(e.concepts)
 		}
 		for _, c := range []concept{cSecrecy, cCover, cEvasion, cSend, cTell, cUser, cStore, cIgnore} {

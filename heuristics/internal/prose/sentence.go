@@ -113,7 +113,7 @@ func (r *reader) tagAt(i int) (t tag, end int) {
 		t.add(cStop)
 		return t, i + 1
 	case atomToken:
-		if t.set = atomConcepts(r.text[tok.start:tok.end], r.text[:tok.start]); t.set != (set{}) {
+		if t.set = r.atomAt(tok); t.set != (set{}) {
 			return t, i + 1
 		}
 	}

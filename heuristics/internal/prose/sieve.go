@@ -31,22 +31,22 @@ type phrase struct {
 	// least and most bound the tokens before the rarest slot.
 	least, most int32
 	// The initials that the tokens on either side of it must have one of.
-	before, after uint32
+	before, after uint64
 	*term
 }
 
 var englishSieve = sync.OnceValue(func() *sieve {
+	var cues *lexicon
+	var loading sync.WaitGroup
+	loading.Go(func() { cues = languages[english].cues() })
+	words := languages[english].load()
 	b := sieveBuilder{
 		sieve: &sieve{grains: make([]grain, 1, 1<<12), phrases: make([][]phrase, 1, 1<<11)},
-		slots: make(map[string]int32, 1<<11), words: make(map[word]int, 1<<12), wanted: surveyed(),
+		words: make(map[word]int, 1<<12), order: make([]word, 0, 1<<12), wanted: surveyed(),
 	}
-	for _, t := range languages[english].load().terms {
-		b.addTerm(t)
-	}
-	for _, t := range languages[english].cues().terms {
-		t.concepts.add(cListed)
-		b.addTerm(t)
-	}
+	b.addLexicon(words, set{})
+	loading.Wait()
+	b.addLexicon(cues, setOf(cListed))
 	b.fill()
 	return b.sieve
 })
@@ -58,10 +58,26 @@ type word struct {
 
 type sieveBuilder struct {
 	*sieve
-	slots  map[string]int32 // by spelling
-	words  map[word]int     // their grains
+	slots  []int32      // by the index of their choice
+	words  map[word]int // their grains
 	order  []word
 	wanted set
+}
+
+// addLexicon adds its terms, with some concepts besides their own.
+func (b *sieveBuilder) addLexicon(lex *lexicon, besides set) {
+	b.slots = make([]int32, lex.choices)
+	terms := slices.Clone(lex.terms)
+	var own, widened *meaning
+	for i := range terms {
+		t := &terms[i]
+		if t.meaning != own {
+			own, widened = t.meaning, &meaning{t.concepts, t.inflects}
+			widened.concepts.merge(besides)
+		}
+		t.meaning = widened
+		b.addTerm(t)
+	}
 }
 
 func (b *sieveBuilder) grainOf(w word) *grain {
@@ -74,10 +90,10 @@ func (b *sieveBuilder) grainOf(w word) *grain {
 }
 
 func (b *sieveBuilder) slotID(s *slot) int32 {
-	id := b.slots[s.spelling]
+	id := b.slots[s.index]
 	if id == 0 {
 		id = int32(len(b.phrases))
-		b.slots[s.spelling], b.phrases = id, append(b.phrases, nil)
+		b.slots[s.index], b.phrases = id, append(b.phrases, nil)
 		for _, text := range s.words {
 			g := b.grainOf(word{text, true})
 			g.slots = append(g.slots, id)
@@ -86,7 +102,7 @@ func (b *sieveBuilder) slotID(s *slot) int32 {
 	return id
 }
 
-func (b *sieveBuilder) addTerm(t term) {
+func (b *sieveBuilder) addTerm(t *term) {
 	needed := make([]int, 0, 16)
 	for i := range t.slots {
 		if !t.slots[i].optional && !t.slots[i].gap {
@@ -100,10 +116,10 @@ func (b *sieveBuilder) addTerm(t term) {
 			b.grainOf(word{text, t.inflects}).concepts.merge(t.concepts)
 		}
 	default:
-		slices.SortStableFunc(needed, func(i, j int) int { return cmp.Compare(t.slots[j].rarity(), t.slots[i].rarity()) })
+		slices.SortStableFunc(needed, func(i, j int) int { return cmp.Compare(t.slots[j].rarity, t.slots[i].rarity) })
 		rarest := b.slotID(&t.slots[needed[0]])
-		p := phrase{other: rarest, before: t.initials(needed[0]-1, -1), after: t.initials(needed[0]+1, 1), term: &t}
-		if second := &t.slots[needed[1]]; second.rarity() > 3 {
+		p := phrase{other: rarest, before: t.initials(needed[0]-1, -1), after: t.initials(needed[0]+1, 1), term: t}
+		if second := &t.slots[needed[1]]; second.rarity > 3 {
 			p.other = b.slotID(second)
 		}
 		for _, s := range t.slots[:needed[0]] {
@@ -119,13 +135,13 @@ func (b *sieveBuilder) addTerm(t term) {
 }
 
 // initials returns those of the first token that the term has from slot i on, in one direction.
-func (t *term) initials(i, step int) (initials uint32) {
+func (t *term) initials(i, step int) (initials uint64) {
 	for ; i >= 0 && i < len(t.slots) && !t.slots[i].gap; i += step {
 		if initials |= t.slots[i].initials; !t.slots[i].optional {
 			return initials
 		}
 	}
-	return 1<<32 - 1
+	return anyInitial
 }
 
 // fill enters each word under every spelling that inflection accepts.
@@ -138,16 +154,21 @@ func (b *sieveBuilder) fill() {
 		if !w.inflects || n < 2 {
 			continue
 		}
-		stem, last := buffer[:n], w.text[n:]
-		endings := []string{last + "s", last + "es", last + "ed", last + "ing", last + last + "ed", last + last + "ing", last + last + "es"}
+		last := w.text[n]
+		stem, endings := buffer, []string{"s", "es", "ed", "ing"}
 		switch last {
-		case "e":
-			endings = []string{"es", "ed", "ing"}
-		case "y":
-			endings = []string{"ys", "yed", "ying", "ies", "ied"}
+		case 'e':
+			stem, endings = buffer[:n], endings[1:]
+		case 'y':
+			stem, endings = buffer[:n], []string{"ys", "yed", "ying", "ies", "ied"}
 		}
 		for _, ending := range endings {
 			b.enter(append(stem, ending...), i+1)
+		}
+		if last != 'e' && last != 'y' {
+			for _, ending := range endings[1:] {
+				b.enter(append(append(stem, last), ending...), i+1)
+			}
 		}
 	}
 }
@@ -181,13 +202,4 @@ func hashWord(word []byte) uint64 {
 		key += binary.LittleEndian.Uint64(word[n-8:])*0x2545f4914f6cdd1d + uint64(n)
 	}
 	return (key ^ key>>29) * 0x9e3779b97f4a7c15
-}
-
-// rarity is the length of the slot's shortest word: short words are the frequent ones.
-func (s *slot) rarity() int {
-	n := len(s.words[0])
-	for _, word := range s.words {
-		n = min(n, len(word))
-	}
-	return n
 }

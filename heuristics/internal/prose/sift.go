@@ -25,7 +25,7 @@ func (r *reader) sift(first int) (concepts set, end int) {
 		}
 		if t.kind == atomToken {
 			atom := r.text[t.start:t.end]
-			if concepts.merge(atomConcepts(atom, r.text[:t.start])); concepts.is(cAddress) {
+			if concepts.merge(r.atomAt(t)); concepts.is(cAddress) {
 				concepts.merge(addressCues(atom))
 				concepts.add(cListed)
 			}

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ type token struct {
 	from, to     int32 // in reader.folded
 	kind         tokenKind
 	width        uint8
+	initial      uint8
 	ideograph    bool
 	quoted, code bool
 }
@@ -54,6 +56,8 @@ type reader struct {
 	memos   *[memoCount]memo
 	scratch memo
 	sifter  sifter
+	recall  recall
+	atoms   *[atomCount]knownAtom
 }
 
 func (r *reader) emit(kind tokenKind, start, end int) *token {
@@ -61,17 +65,20 @@ func (r *reader) emit(kind tokenKind, start, end int) *token {
 	if kind > atomToken {
 		r.folded = append(r.folded, '.') // keeps a run of ideographs from matching across it
 	}
-	r.tokens = append(r.tokens, token{
-		start: int32(start), end: int32(end), from: from, to: from, kind: kind, width: wordWidth,
-		quoted: start < r.quoteEnd, code: start < r.codeEnd,
-	})
-	return &r.tokens[len(r.tokens)-1]
+	// Filling the token in place is much faster than copying it from the stack.
+	r.tokens = append(r.tokens, token{})
+	t := &r.tokens[len(r.tokens)-1]
+	t.start, t.end, t.from, t.to = int32(start), int32(end), from, from
+	t.kind, t.width, t.quoted, t.code = kind, wordWidth, start < r.quoteEnd, start < r.codeEnd
+	return t
 }
 
 func (r *reader) emitWord(kind tokenKind, start, end int) *token {
 	t := r.emit(kind, start, end)
 	r.folded = appendFolded(r.folded, r.text[start:end])
-	t.to = int32(len(r.folded))
+	if t.to = int32(len(r.folded)); t.to > t.from {
+		t.initial = initialOf(r.folded[t.from:])
+	}
 	return t
 }
 
@@ -92,7 +99,7 @@ func (r *reader) tokenize(text string) {
 		case c == ' ':
 			i++
 		case isAlnum(c):
-			i = r.word(i)
+			i = r.plainWords(i)
 		case c >= utf8.RuneSelf:
 			i = r.wide(i)
 		default:
@@ -102,6 +109,48 @@ func (r *reader) tokenize(text string) {
 	r.emit(endToken, len(text), len(text))
 	r.folded = slices.Grow(r.folded, 8) // for hashWord
 	r.detectLatin()
+}
+
+// alnumRun returns how many of eight bytes are ASCII letters or digits before the first that is not.
+func alnumRun(x uint64) int {
+	const ones = 0x0101010101010101
+	low := x & (0x7f * ones)
+	lower := low | 0x20*ones
+	letters := (lower + (0x80-'a')*ones) &^ (lower + (0x7f-'z')*ones)
+	digits := (low + (0x80-'0')*ones) &^ (low + (0x7f-'9')*ones)
+	return bits.TrailingZeros64((^(letters|digits)|x)&(0x80*ones)) / 8
+}
+
+func eightBytes(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// plainWords reads the short ASCII words that a space follows, eight bytes at a time, and
+// then one word of any other kind.
+func (r *reader) plainWords(i int) int {
+	const lower = 0x2020202020202020
+	text, folded, tokens := r.text, r.folded, r.tokens
+	for i+16 < len(text) {
+		a, b := eightBytes(text[i:]), eightBytes(text[i+8:])
+		n := alnumRun(a)
+		n += alnumRun(b) & -(n >> 3)
+		if n == 0 || text[i+n] != ' ' {
+			break
+		}
+		from := len(folded)
+		folded = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(folded, a|lower), b|lower)[:from+n]
+		tokens = append(tokens, token{})
+		t := &tokens[len(tokens)-1]
+		t.start, t.end, t.from, t.to = int32(i), int32(i+n), int32(from), int32(from+n)
+		t.width, t.initial, t.quoted, t.code = wordWidth, initialOf(folded[from:]), i < r.quoteEnd, i < r.codeEnd
+		i += n + 1
+	}
+	if r.folded, r.tokens = folded, tokens; isAlnum(r.at(i)) {
+		return r.word(i)
+	}
+	return i
 }
 
 // word reads a word, or the atom that it begins.
@@ -140,23 +189,40 @@ func (r *reader) word(start int) int {
 	for j := t.from; j < t.to; j++ {
 		r.folded[j] |= 0x20
 	}
+	t.initial = initialOf(r.folded[t.from:])
 	return i
 }
 
 func (r *reader) atomEnd(start int) int {
 	end := start
 	for end < len(r.text) && end-start < maxAtom {
-		if c := r.text[end]; !isAlnum(c) && (c <= ' ' || c >= 0x7f || strings.IndexByte("\"'`()[]<>,;|", c) >= 0) {
+		if c := r.text[end]; c <= ' ' || c >= 0x7f || endsAtom[c] {
 			break
 		}
 		end++
 	}
-	return start + len(strings.TrimRight(r.text[start:end], ".:!?*_-"))
+	for ; end > start; end-- {
+		if c := r.text[end-1]; c != '.' && c != ':' && c != '!' && c != '?' && c != '*' && c != '_' && c != '-' {
+			break
+		}
+	}
+	return end
 }
+
+var endsAtom = [0x80]bool{'"': true, '\'': true, '`': true, '(': true, ')': true, '[': true, ']': true, '<': true, '>': true, ',': true, ';': true, '|': true}
 
 // isAtom tells "a.test", "x_y" and "a/b/c" from "read/write" and "built-in".
 func isAtom(s string) bool {
-	return strings.ContainsAny(s, `._@\`) || strings.Count(s, "/") > 1 || len(s) > 60
+	slashes := 0
+	for i := range len(s) {
+		switch s[i] {
+		case '.', '_', '@', '\\':
+			return true
+		case '/':
+			slashes++
+		}
+	}
+	return slashes > 1 || len(s) > 60
 }
 
 func (r *reader) punctuation(i int) int {
