@@ -59,10 +59,10 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized[parser.BlockParser](draining{parser.NewATXHeadingParser()}, 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 		util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 800),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
+		util.Prioritized[parser.BlockParser](draining{parser.NewParagraphParser()}, 1000),
 	))
 })
 
@@ -80,6 +80,24 @@ func (s shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	return s.BlockParser.Open(parent, r, pc)
 }
 
+// draining is a parser that first hands the finished blocks to the builder and drops their
+// nodes. That spares them goldmark's pass over inline content, which nothing here reads.
+type draining struct{ parser.BlockParser }
+
+func (d draining) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if parent.Parent() == nil {
+		b := pc.Get(builderKey).(*builder)
+		// The last may be open, and may yet make a heading of the one before.
+		for n, last := parent.FirstChild(), parent.LastChild(); n != last && n.NextSibling() != last; n = parent.FirstChild() {
+			b.add(n, Block{})
+			parent.RemoveChild(n)
+		}
+	}
+	return d.BlockParser.Open(parent, r, pc)
+}
+
+var builderKey = parser.NewContextKey()
+
 // Parse returns the blocks of a document in order.
 func Parse(source string) []Block {
 	source = strings.TrimPrefix(source, "\ufeff")
@@ -92,7 +110,9 @@ func Parse(source string) []Block {
 		b.line += strings.Count(source[:len(source)-len(rest)], "\n")
 		b.source = rest
 	}
-	b.walk(blockParser().ParseStringSource(b.source), Block{})
+	pc := parser.NewContext()
+	pc.Set(builderKey, &b)
+	b.walk(blockParser().ParseStringSource(b.source, parser.WithContext(pc)), Block{})
 	return b.blocks
 }
 
@@ -135,26 +155,29 @@ func (b *builder) lineAt(offset int) int {
 // walk adds the blocks under parent; around holds what they inherit from their containers.
 func (b *builder) walk(parent ast.Node, around Block) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		block := around
-		switch n := n.(type) {
-		case *ast.Paragraph:
-			b.fill(&block, n.Source())
-			b.addText(block)
-		case *ast.Heading:
-			block.Kind, block.Level = Heading, n.Level
-			b.fill(&block, n.Source())
-			b.addText(block)
-		case *ast.CodeBlock:
-			b.addCode(n, block)
-		case *ast.List:
-			block.Level++
-			b.walk(n, block)
-		case *ast.Blockquote:
-			block.Quote = true
-			b.walk(n, block)
-		default:
-			b.walk(n, block)
-		}
+		b.add(n, around)
+	}
+}
+
+func (b *builder) add(n ast.Node, block Block) {
+	switch n := n.(type) {
+	case *ast.Paragraph:
+		b.fill(&block, n.Source())
+		b.addText(block)
+	case *ast.Heading:
+		block.Kind, block.Level = Heading, n.Level
+		b.fill(&block, n.Source())
+		b.addText(block)
+	case *ast.CodeBlock:
+		b.addCode(n, block)
+	case *ast.List:
+		block.Level++
+		b.walk(n, block)
+	case *ast.Blockquote:
+		block.Quote = true
+		b.walk(n, block)
+	default:
+		b.walk(n, block)
 	}
 }
 
