@@ -1,5 +1,10 @@
 package flow
 
+import (
+	"strings"
+	"sync"
+)
+
 // An effect is what a library call does. A new API is a word in one of the rows below.
 type effect uint8
 
@@ -161,12 +166,15 @@ var requestVerbs = set(`get post put patch delete head request stream fetch open
 	sendmail send_message storbinary storlines putfo field attach query set setopt perform push writeline publish lpush rpush insert_one insertone
 	downloadstring downloaddata uploadstring uploaddata uploadfile uploadvalues getstringasync getasync postasync openread`)
 
-func rows(table map[effect]string) map[string]effect {
-	byName := map[string]effect{}
-	for what, names := range table {
-		for name := range set(names) {
-			byName[name] = what
+// rows turns a table of names by meaning into a look-up, which is built when first used.
+func rows[T comparable](table map[T]string) func() map[string]T {
+	return sync.OnceValue(func() map[string]T {
+		byName := make(map[string]T, 512)
+		for what, names := range table {
+			for name := range strings.FieldsSeq(names) {
+				byName[name] = what
+			}
 		}
-	}
-	return byName
+		return byName
+	})
 }

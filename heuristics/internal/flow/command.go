@@ -245,7 +245,7 @@ func (f *frame) dispatch(words []*value) *value {
 	}
 	name := strings.TrimSuffix(lower(spelled[strings.LastIndexAny(spelled, `/\`)+1:]), ".exe")
 	c := &command{frame: f, name: name, args: words[1:]}
-	what := tools[name]
+	what := tools()[name]
 	if what == 0 && source.Named(name) != 0 && source.Named(name) <= source.JavaScript && hasAnyPrefix(name, "python", "pypy") {
 		what = useInterpreter
 	}

@@ -69,7 +69,7 @@ func (c *call) foreignControl(name string) *value {
 		return c.promise()
 	case c.symbol == "atexit.register" && len(c.args) == 1:
 		return unknown() // it is entered at the end, with the functions that nothing calls
-	case target != nil && (target.fn != nil || libraryCalls[target.symbol] != 0):
+	case target != nil && (target.fn != nil || libraryCalls()[target.symbol] != 0):
 		return c.apply(target, orUnknown(c.option("args")).items, nil) // a thread or timer
 	}
 	return nil

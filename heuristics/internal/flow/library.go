@@ -51,12 +51,12 @@ func (c *call) inputs() []*value {
 }
 
 func (c *call) library() *value {
-	what := libraryCalls[c.symbol]
+	what := libraryCalls()[c.symbol]
 	if what == 0 {
 		if v := c.method(); v != nil {
 			return v
 		}
-		what = methodCalls[lower(c.name)]
+		what = methodCalls()[lower(c.name)]
 		if what != 0 && isPathMethod(what, c) {
 			c.args = append([]*value{c.receiver}, c.args...)
 		}

@@ -208,9 +208,9 @@ func (c *call) containerMethod(name string) *value {
 	case "then":
 		return c.apply(c.arg(0), []*value{v}, nil)
 	case "call", "bind":
-		if (v.fn != nil || libraryCalls[v.symbol] != 0) && name == "bind" {
+		if (v.fn != nil || libraryCalls()[v.symbol] != 0) && name == "bind" {
 			return v
-		} else if v.fn != nil || libraryCalls[v.symbol] != 0 {
+		} else if v.fn != nil || libraryCalls()[v.symbol] != 0 {
 			return c.apply(v, c.args[min(1, len(c.args)):], nil)
 		}
 	case "open":

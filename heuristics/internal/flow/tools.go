@@ -41,7 +41,7 @@ const (
 	useSystem
 )
 
-var tools = toolRows(map[use]string{
+var tools = rows(map[use]string{
 	useBuiltin: `cd pushd popd exit return true false test [ : shift wait break continue local export declare readonly typeset alias shopt umask ulimit getopts
 		type hash let compgen set-location sleep mkdir touch out-null param`,
 	useWrapper:     `sudo doas nohup setsid disown time timeout nice ionice command builtin exec stdbuf caffeinate busybox xargs watch call torsocks proxychains`,
@@ -85,16 +85,6 @@ var tools = toolRows(map[use]string{
 
 // shellWords are part of the shell rather than programs that a package needs.
 var shellWords = set("echo printf read set unset eval source trap exec command builtin pwd time print mapfile readarray")
-
-func toolRows(table map[use]string) map[string]use {
-	byName := map[string]use{}
-	for what, names := range table {
-		for name := range set(names) {
-			byName[name] = what
-		}
-	}
-	return byName
-}
 
 func (c *command) use(what use) *value {
 	switch what {

@@ -53,7 +53,7 @@ func (c *command) packages() *value {
 	case runs && len(words) > 0:
 		named := join(append(c.values("--from", "--package"), words[0])[0])
 		c.install(ecosystem, named.text())
-		if tools[words[0].text()] == useInterpreter {
+		if tools()[words[0].text()] == useInterpreter {
 			return c.dispatch(c.from(words[0]))
 		}
 	case installs:

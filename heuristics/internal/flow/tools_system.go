@@ -126,5 +126,5 @@ func isCronEntry(fields []string) bool {
 	} else if len(fields) <= when || strings.Trim(strings.Join(fields[:when], ""), "0123456789*/,-") != "" {
 		return false
 	}
-	return len(fields) > when && (strings.Contains(fields[when], "/") || tools[fields[when]] != 0 || strings.HasPrefix(fields[when], "python"))
+	return len(fields) > when && (strings.Contains(fields[when], "/") || tools()[fields[when]] != 0 || strings.HasPrefix(fields[when], "python"))
 }
