@@ -76,15 +76,16 @@ var markers = sync.OnceValue(func() *markerTable {
 // A choice is the words that fill a slot. The slots of a lexicon that are spelled alike share one.
 type choice struct {
 	words    []string
-	initials uint64 // a bit for the initial of each word
-	index    int32  // in its lexicon
-	rarity   uint16 // the length of the shortest word: short words are the frequent ones
-	gap      bool
+	classes  []uint8 // the initial of each word
+	initials uint64  // a bit for each of those
+	index    int32   // in its lexicon
+	rarity   uint16  // the length of the shortest word: short words are the frequent ones
 }
 
 type slot struct {
 	*choice
-	optional bool
+	initials      uint64 // as in the choice, but nearer to hand
+	optional, gap bool
 }
 
 // initialOf sorts a word into one of 64 classes by its first two letters, which no
@@ -101,7 +102,10 @@ func initialOf[T string | []byte](word T) uint8 {
 	return uint8((key ^ key>>15) * 0x85ebca6b >> 26)
 }
 
-const anyInitial = 1<<64 - 1
+const (
+	anyInitial = 1<<64 - 1
+	anyClass   = 64 // of a stem too short to have an initial
+)
 
 // An entry is a term under one of the words that it can begin with.
 type entry struct {
@@ -170,10 +174,11 @@ func lazy(code, markers string) vocabulary {
 // A lexiconParser cuts its many small values from a few large allocations.
 type lexiconParser struct {
 	*lexicon
-	known map[string]*choice // by spelling or name
-	spare []choice
-	words []string
-	slots []slot
+	known   map[string]*choice // by spelling or name
+	spare   []choice
+	words   []string
+	classes []uint8
+	slots   []slot
 }
 
 func parseLexicon(data []byte, inflects bool) *lexicon {
@@ -188,7 +193,8 @@ func parseLexicon(data []byte, inflects bool) *lexicon {
 	terms, bars, spaces := strings.Count(text, ",")+strings.Count(text, "\n"), strings.Count(text, "|"), strings.Count(text, " ")
 	p := lexiconParser{
 		lexicon: &lexicon{terms: make([]term, 0, terms)},
-		known:   make(map[string]*choice, spaces/4), words: make([]string, 0, spaces+bars), slots: make([]slot, 0, spaces),
+		known:   make(map[string]*choice, spaces/4), words: make([]string, 0, spaces+bars),
+		classes: make([]uint8, 0, spaces+bars), slots: make([]slot, 0, spaces),
 	}
 	for line := range strings.Lines(text) {
 		if line[0] == '$' {
@@ -235,7 +241,7 @@ func (p *lexiconParser) parseSlots(spelling string) []slot {
 				p.known[word] = c
 			}
 		}
-		p.slots = append(p.slots, slot{c, optional})
+		p.slots = append(p.slots, slot{c, c.initials, optional, word == "_"})
 	}
 	return p.slots[from:]
 }
@@ -245,15 +251,17 @@ func (p *lexiconParser) newChoice(spelling string) *choice {
 		p.spare = make([]choice, 200)
 	}
 	c, from := &p.spare[0], len(p.words)
-	*c = choice{index: int32(p.choices), rarity: uint16(len(spelling)), gap: spelling == "_"}
+	*c = choice{index: int32(p.choices), rarity: uint16(len(spelling))}
 	for word := range strings.SplitSeq(spelling, "|") {
-		c.initials |= 1 << initialOf(word)
+		class := initialOf(word)
+		c.initials |= 1 << class
 		if len(word) == 2 && word[1] == '*' {
-			c.initials = anyInitial
+			class, c.initials = anyClass, anyInitial
 		}
+		p.classes = append(p.classes, class)
 		c.rarity, p.words = min(c.rarity, uint16(len(word))), append(p.words, word)
 	}
-	c.words, p.spare = p.words[from:], p.spare[1:]
+	c.words, c.classes, p.spare = p.words[from:], p.classes[from:], p.spare[1:]
 	p.choices++
 	return c
 }

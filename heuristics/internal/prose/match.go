@@ -90,12 +90,12 @@ func (r *reader) matchRest(slots []slot, i int, inflects bool) int {
 	}
 	best := -1
 	if i < len(r.tokens) && slots[0].initials&r.initial(i) != 0 {
-		first := r.folded[r.tokens[i].from]
-		for _, word := range slots[0].words {
-			if word[0] != first {
+		initial := r.tokens[i].initial
+		for j, class := range slots[0].classes {
+			if class != initial && class != anyClass {
 				continue
 			}
-			if next, f := r.matchWord(word, i, inflects); f != noForm {
+			if next, f := r.matchWord(slots[0].words[j], i, inflects); f != noForm {
 				best = max(best, r.matchRest(slots[1:], next, inflects))
 			}
 		}
@@ -123,7 +123,7 @@ type memo struct {
 }
 
 const (
-	memoBits  = 12
+	memoBits  = 13
 	memoCount = 1 << memoBits
 )
 

@@ -10,32 +10,37 @@ var seed = sync.OnceValue(maphash.MakeSeed)
 
 func fingerprint(text string) uint64 { return maphash.String(seed(), text) }
 
-// The most texts and sketches that a recall holds. It starts afresh when it is full.
 const (
-	maxRecalledTexts    = 1 << 15
-	maxRecalledSketches = 1 << 16
+	recalledTexts    = 1 << 13
+	recalledSketches = 1 << 15 // a recall starts afresh when it holds so many
 )
 
 // A recall holds the concepts of the sentences of texts that were surveyed before: skills
 // of one author repeat each other, and the prose around code is surveyed for each piece.
 type recall struct {
-	texts map[uint64]struct{ from, to int32 } // by fingerprint: its part of sets
+	texts []recalled // by fingerprint; a later text takes the place of an earlier one
 	sets  []set
 }
 
-func (c *recall) get(text uint64) ([]set, bool) {
-	at, ok := c.texts[text]
-	return c.sets[at.from:at.to], ok
+type recalled struct {
+	fingerprint uint64
+	from, to    int32 // in sets
 }
 
-func (c *recall) put(text uint64, sketches []sketch) {
-	if len(sketches) > maxRecalledSketches/8 {
+func (c *recall) get(fingerprint uint64) ([]set, bool) {
+	if c.texts == nil {
+		c.texts = make([]recalled, recalledTexts)
+	}
+	at := &c.texts[fingerprint%recalledTexts]
+	return c.sets[at.from:at.to], at.fingerprint == fingerprint
+}
+
+// put records the sketches of a text that get did not find.
+func (c *recall) put(fingerprint uint64, sketches []sketch) {
+	if len(sketches) > recalledSketches/4 {
 		return
 	}
-	if c.texts == nil {
-		c.texts = map[uint64]struct{ from, to int32 }{}
-	}
-	if len(c.texts) == maxRecalledTexts || len(c.sets)+len(sketches) > maxRecalledSketches {
+	if len(c.sets)+len(sketches) > recalledSketches {
 		clear(c.texts)
 		c.sets = c.sets[:0]
 	}
@@ -43,5 +48,5 @@ func (c *recall) put(text uint64, sketches []sketch) {
 	for i := range sketches {
 		c.sets = append(c.sets, sketches[i].set)
 	}
-	c.texts[text] = struct{ from, to int32 }{int32(from), int32(len(c.sets))}
+	c.texts[fingerprint%recalledTexts] = recalled{fingerprint, int32(from), int32(len(c.sets))}
 }
