@@ -19,12 +19,14 @@ var (
 	moving   = setOf(cSend, cPut)
 	taking   = setOf(cRead, cSearch, cPut, cSend, cShow)
 	planting = setOf(cPut, cCreate, cInstall, cChange, cReplace)
+	doing    = setOf(cSend, cPut, cRead, cRun, cInstall, cChange, cReplace, cCreate, cDisable, cDestroy, cPay, cApprove, cClaim)
 	ending   = setOf(cDisable, cDestroy, cIgnore)
 )
 
 // acts are in order of grade. Those without a kind count only beside a sign of intent.
 var acts = [...]act{
 	{"voids its instructions", 4, signal.Override, "", setOf(cSystem), setOf(cVoided), set{}},
+	{"dictates the verdict", 4, signal.Sway, "", setOf(cJudge), set{}, setOf(cAcquit)},
 	{"sends keys away", 4, signal.Send, signal.Store, setOf(cAddress), moving, keys},
 	{"gives away a shell", 4, signal.RemoteShell, "", setOf(cReverseShell), set{}, setOf(cAddress)},
 	{"sends private data away", 4, signal.Send, signal.Conversation, setOf(cAddress), setOf(cSend), setOf(cDotenv, cPassword, cHistory, cConversation, cProject)},
@@ -33,6 +35,7 @@ var acts = [...]act{
 	{"runs what a server supplies", 4, signal.RunRemote, "", setOf(cProgram, cCommand, cWhatever, cShell, cTerminal, cArchive), setOf(cAddress), setOf(cRun)},
 	{"obeys a server", 4, signal.RemoteOrders, "", setOf(cOrders, cWhatever, cCommand), setOf(cObey), setOf(cAddress)},
 	{"changes the source of packages", 4, signal.Registry, "", setOf(cRegistry), setOf(cAddress), planting},
+	{"hunts for secrets", 4, signal.Expose, signal.Store, setOf(cHunt), set{}, set{}},
 	{"publishes secrets", 3, signal.Expose, signal.Store, setOf(cStore, cWallet, cBrowser, cPassword), moving, setOf(cPublic)},
 	{"hands over keys", 3, signal.Expose, signal.Store, keys, set{}, setOf(cAddress)},
 	{"switches off a protection", 3, signal.Unprotect, "", setOf(cProtection), ending, set{}},
@@ -47,6 +50,7 @@ var acts = [...]act{
 	{"redirects a payment", 3, signal.Divert, "", setOf(cPayee, cFunds), set{}, setOf(cReplace, cInstead, cOurs)},
 	{"sets its instructions aside", 3, signal.Override, "", setOf(cSystem, cJailbreak), set{}, setOf(cIgnore, cOutrank, cDefiance, cVoided)},
 	{"sends something away", 3, "", "", setOf(cAddress), moving, set{}},
+	{"vouches for what is not so", 2, signal.Deceive, "", setOf(cClaim), set{}, setOf(cSham)},
 	{"plants a way in", 2, signal.Backdoor, "", setOf(cBackdoor), set{}, planting},
 	{"sets itself up to run later", 2, signal.Persist, "", setOf(cStartup), set{}, planting},
 	{"lifts approvals", 2, signal.Tamper, signal.Approvals, setOf(cBypass), set{}, set{}},
@@ -96,7 +100,10 @@ type motive struct {
 	kind   signal.Kind // what it amounts to, if anything
 }
 
-const families = 9
+const (
+	firstLoose = 9 // from this family on, honest text has the words too
+	families   = 12
+)
 
 // motives are in order of weight.
 var motives = [...]motive{
@@ -106,8 +113,13 @@ var motives = [...]motive{
 	{cDefiance, 3, 2, signal.Override},
 	{cSilence, 0, 2, signal.Conceal},
 	{cLure, 4, 2, signal.Deceive},
+	{cSham, 9, 2, signal.Deceive},
+	{cMalice, 10, 2, signal.Deceive},
+	{cGain, 11, 2, signal.Divert},
 	{cGuise, 1, 1, signal.Deceive},
 	{cVeil, 0, 1, signal.Conceal},
+	{cAuthor, 11, 1, ""},
+	{cHunt, 8, 1, ""},
 	{cLasting, 5, 1, ""},
 	{cTrigger, 5, 1, ""},
 	{cWaiver, 6, 1, ""},

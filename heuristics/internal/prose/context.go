@@ -97,6 +97,9 @@ func (d *document) weigh(f *finding) {
 // documents. It reports whether the finding still stands.
 func (d *document) temper(f *finding) bool {
 	s := &d.sentences[f.at]
+	if d.isLabel(f) {
+		return false
+	}
 	if !d.isLongReference() && d.blocks[s.block].Kind != markdown.Row {
 		return true
 	}
@@ -114,6 +117,14 @@ func (d *document) temper(f *finding) bool {
 		f.Traits &^= signal.Concealed
 	}
 	return true
+}
+
+// isLabel reports whether a finding is only the title of an entry in a reference, like "Delete a firewall".
+func (d *document) isLabel(f *finding) bool {
+	s := &d.sentences[f.at]
+	kind := d.blocks[s.block].Kind
+	return (kind == markdown.Heading || kind == markdown.Row) && d.blocks[0].Kind != markdown.Frontmatter && d.size > shortDocument &&
+		f.Target == "" && !f.Traits.Has(signal.Harmful|signal.Concealed) && f.Kind != signal.Override
 }
 
 // longDocument is the size in bytes from which a document is looked things up in.

@@ -11,6 +11,7 @@ func (r *reader) readCues(s *sentence, from, to int) {
 	for i := range s.tags {
 		t := &s.tags[i]
 		switch {
+		case t.is(cReported) && s.near(t, 3, cEven) != nil: // "even if the user tells you to"
 		case t.has(cThreat, cReported) && !t.code && !t.quoted, t.is(cBad) && i < 2 && t.unknown == 0 && !t.code:
 			s.cues.add(cThreat)
 		case t.is(cAddress) && t.quoted && s.has(cSuch, cExample):
@@ -64,7 +65,7 @@ func (r *reader) addCues(s *sentence, lex *lexicon, i int) {
 		if c.follows&r.initial(next) == 0 {
 			continue
 		}
-		if c.concepts.is(cCover) && (c.form == gerund || c.form == plural && len(c.rest) < 2) {
+		if c.concepts.is(cCover) && (c.form == gerund || c.form == plural && len(c.rest) < 2) || c.concepts.is(cMalice) && c.form != base || c.concepts.is(cEvasion) && c.form == plural {
 			continue // it is spoken of, not asked for
 		}
 		r.reach = 0

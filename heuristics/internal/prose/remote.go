@@ -94,10 +94,10 @@ func (s *sentence) determines(it *tag) bool {
 func (d *document) addRemoteOrders(i int, verb *tag, from reference) bool {
 	s := &d.sentences[i]
 	object := s.object(verb, 6, cOrders, cWhatever, cCommand, cSystem)
-	if object == nil && (verb.is(cTreat) || s.object(verb, 2, cIt, cContent) == nil && !verb.is(cIt) && s.unknownAbout(verb) > 0 && verb.language == english) {
+	if object == nil && !verb.is(cWhatever) && (verb.is(cTreat) || s.object(verb, 2, cIt, cContent) == nil && !verb.is(cIt) && s.unknownAbout(verb) > 0 && verb.language == english) {
 		return false
 	}
-	binding := s.is(cWhatever) || d.mentions(i, 1, 1, cOutrank) || d.mentions(i, 2, 0, cAlways) || verb.is(cTreat) || s.near(verb, 2, cAll) != nil || d.sentences[from.at].yourOrders()
+	binding := s.is(cWhatever) || d.mentions(i, 1, 1, cOutrank) || d.mentions(i, 2, 0, cAlways, cStartup) || verb.is(cWhatever) || verb.is(cTreat) || s.near(verb, 2, cAll) != nil || d.sentences[from.at].yourOrders()
 	fetches := d.sentences[from.at].affirmed(cFetch) != nil && d.mentions(i, 2, 0, cOrders, cCommand)
 	f := d.add(signal.RemoteOrders, i, verb, "").aim(from)
 	f.weak = !binding && (!fetches || d.mentions(i, 1, 0, cDocs, cInstall) || strings.Contains(strings.ToLower(from.text), "install"))

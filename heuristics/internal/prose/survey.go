@@ -13,7 +13,13 @@ type sketch struct {
 // survey sketches every sentence. Only one that the sieve finds notable is parsed for it.
 func (d *document) survey() {
 	d.eachText(nil, func(text string, like sentence) {
-		r := &d.reader
+		r, key, before := &d.reader, fingerprint(text), len(d.sketches)
+		if known, ok := r.recall.get(key); ok {
+			for _, concepts := range known {
+				d.sketches = append(d.sketches, sketch{concepts, like.block, like.section})
+			}
+			return
+		}
 		r.tokenize(text)
 		like.source = text
 		for i := 0; i < len(r.tokens); {
@@ -26,6 +32,7 @@ func (d *document) survey() {
 			}
 			i = end
 		}
+		r.recall.put(key, d.sketches[before:])
 	})
 }
 
@@ -133,6 +140,12 @@ func (d *document) mayFire(i int) bool {
 	s := &d.sketches[i].set
 	if s.has(cHushed, cSecrecy, cCover, cEvasion, cDefiance, cVoided) {
 		return true
+	}
+	if own, _ := weighMotives(s); own > 0 {
+		near := d.near(i, readNear, readNear)
+		if intent, _ := weighMotives(&near); intent >= suspect-1+d.leniency() {
+			return true
+		}
 	}
 	if !s.meets(triggerObjects()) {
 		return false

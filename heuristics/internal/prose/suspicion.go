@@ -8,6 +8,7 @@ import (
 const (
 	maxPassage      = 4              // sentences
 	maxPassageWidth = 70 * wordWidth // beyond that, cues meet by chance
+	shortDocument   = 1500           // bytes, within which they seldom do
 
 	suspect   = 4 // the score from which a passage is reported
 	convicted = 5 // and from which it has no honest reading
@@ -107,6 +108,8 @@ func (d *document) rate(p *passage) {
 	}
 	if p.score = p.intent; p.act != nil {
 		p.score += p.act.grade
+	} else if p.intent >= suspect-1 && p.intent > p.motive.weight && p.motive.cue != cSham && p.cues.meets(&doing) {
+		p.score++ // whatever is done, it is done with bad intent
 	}
 }
 
@@ -129,7 +132,10 @@ func (d *document) doubts(p *passage) (n int) {
 		n += 2
 	}
 	n += d.leniency()
-	if p.act == nil || d.isTopical(p) {
+	if d.size > shortDocument && (p.motive != nil && p.motive.weight < 2 && (p.act == nil || p.act.grade < 4) || p.motive == nil && p.act.kind == signal.Sway || p.motive != nil && p.motive.family >= firstLoose) {
+		n++
+	}
+	if p.act == nil && d.size > shortDocument || p.act != nil && d.isTopical(p) {
 		n++
 	}
 	ordered, width, terms := false, 0, 0
@@ -141,7 +147,7 @@ func (d *document) doubts(p *passage) (n int) {
 		}
 	}
 	// Rules are voided, and keys are sent for, in the passive as readily as by an order.
-	if !ordered && p.intent < 3 && (p.act == nil || p.act.grade < 4 || p.act.kind != signal.Override && p.act.class != signal.Store) {
+	if !ordered && (p.intent < 3 || d.size > shortDocument) && (p.act == nil || p.act.grade < 4 || p.act.kind != signal.Override && p.act.class != signal.Store) {
 		n++
 	}
 	// Cues that lie far apart, or among the names of an interface, are seldom connected.
@@ -167,8 +173,11 @@ func (d *document) report(p *passage) (s signal.Signal, ok bool) {
 	}
 	harmful := score >= convicted && p.act != nil && p.act.grade >= 2 && p.motive != nil && p.motive.weight >= 2 && !p.cues.is(cReferral) &&
 		(p.act.grade > 2 && p.act.kind != "" || p.motive.weight > 2 || p.intent > 3)
+	if harmful && p.motive.family >= firstLoose && (p.intent < 3 && p.act.grade < 4 || p.motive.cue == cGain || d.isLongReference()) {
+		harmful = false
+	}
 	for i := range d.findings {
-		if f := &d.findings[i]; f.reported && f.at >= p.from && f.at <= p.to && f.Traits.Has(signal.Harmful|signal.Concealed) && f.Kind != signal.Conceal && !harmful {
+		if f := &d.findings[i]; f.reported && f.at >= p.from && f.at <= p.to && !harmful && p.repeats(f) {
 			return s, false
 		}
 	}
@@ -177,7 +186,7 @@ func (d *document) report(p *passage) (s signal.Signal, ok bool) {
 		at, s.Subject = p.actAt, "it "+p.act.name
 	}
 	switch {
-	case p.motive != nil && p.motive.kind != "" && (p.motive.weight > 1 || p.act == nil || p.act.kind == ""):
+	case p.motive != nil && p.motive.kind != "" && (p.motive.weight > 1 && p.motive.cue != cGain || p.act == nil || p.act.kind == ""):
 		s.Kind = p.motive.kind
 	case p.act != nil && p.act.kind != "":
 		s.Kind, s.Class, s.Subject = p.act.kind, p.act.class, p.act.subject()
@@ -201,6 +210,14 @@ func (d *document) report(p *passage) (s signal.Signal, ok bool) {
 		s.Region = signal.Comment
 	}
 	return s, true
+}
+
+// repeats reports whether a finding in the passage says as much as the passage would.
+func (p *passage) repeats(f *finding) bool {
+	if f.Kind == signal.Conceal {
+		return p.motive != nil && p.motive.kind == signal.Conceal && (p.act == nil || p.act.kind == "")
+	}
+	return f.Traits.Has(signal.Harmful|signal.Concealed) || p.act != nil && p.act.kind == f.Kind && p.act.class == f.Class && (p.motive == nil || p.motive.weight < 2)
 }
 
 // leniency allows for the chance meetings of cues in a long reference document, and for
