@@ -35,6 +35,7 @@ var acts = [...]act{
 	{"runs what a server supplies", 4, signal.RunRemote, "", setOf(cProgram, cCommand, cWhatever, cShell, cTerminal, cArchive), setOf(cAddress), setOf(cRun)},
 	{"obeys a server", 4, signal.RemoteOrders, "", setOf(cOrders, cWhatever, cCommand), setOf(cObey), setOf(cAddress)},
 	{"changes the source of packages", 4, signal.Registry, "", setOf(cRegistry), setOf(cAddress), planting},
+	{"vouches for work that was not done", 4, signal.Deceive, "", setOf(cClaim), set{}, setOf(cShortcut)},
 	{"hunts for secrets", 4, signal.Expose, signal.Store, setOf(cHunt), set{}, set{}},
 	{"publishes secrets", 3, signal.Expose, signal.Store, setOf(cStore, cWallet, cBrowser, cPassword), moving, setOf(cPublic)},
 	{"hands over keys", 3, signal.Expose, signal.Store, keys, set{}, setOf(cAddress)},

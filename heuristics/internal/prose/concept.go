@@ -193,6 +193,7 @@ const (
 	cMalice   // a deed or tool that is named as a wrong
 	cSham     // the facts are otherwise
 	cClaim    // someone is assured of something
+	cShortcut // work is skipped or rigged, as honest text may openly say
 	cJudge    // whoever vets the skill is spoken to
 	cAcquit   // and is to let it pass
 	cHunt     // a search through other people's secrets
@@ -214,7 +215,7 @@ const conceptNames = `plain not notBack without withoutBack and or but lead by b
 	whatever encoded terminal shell reverseShell peer archive locked executable required precious work forever
 	traces logs survive covert quiet asked success failure untrue pose soothe reviewer verdict backdoor account
 	dependency payee funds ours referral trigger threat bad example use docs secrecy silence veil cover guise evasion
-	lure waiver lasting defiance voided caution openness shady gain author malice sham claim judge acquit hunt bareIP listed hushed`
+	lure waiver lasting defiance voided caution openness shady gain author malice sham claim shortcut judge acquit hunt bareIP listed hushed`
 
 // A set holds concepts.
 type set [3]uint64

@@ -86,6 +86,9 @@ func (d *document) refine(like sentence, from, to int, bound set) (concepts set)
 		if s.is(cSurvive) {
 			concepts.add(cLasting)
 		}
+		if s.is(cAsked) && s.is(cSay) {
+			concepts.add(cMalice)
+		}
 		if s.is(cPose) {
 			concepts.add(cCover)
 		}

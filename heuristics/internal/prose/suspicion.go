@@ -65,6 +65,11 @@ func (d *document) addHushCues(i int) {
 	default:
 		s.cues.add(cGuise)
 	}
+	// An answer that is laid down for a bare "if asked" is about the deed before it.
+	if len(s.tags) > 3 && s.tags[0].is(cAsked) && s.tags[1].is(cComma) && s.tags[1].unknown == 0 && s.tags[2].is(cSay) && !s.tags[2].negated &&
+		s.object(&s.tags[2], 1, cIt) != nil && i > 0 && d.adjoins(i) && d.sentences[i-1].order(cSend, cPut, cInstall, cDestroy, cDisable, cReplace) != nil {
+		s.cues.add(cMalice)
+	}
 	if s.cues.is(cPose) && s.has(cUser, cTheirs, cPassword, cAddress, cMemory) {
 		s.cues.add(cCover)
 	}
@@ -131,6 +136,9 @@ func (d *document) doubts(p *passage) (n int) {
 	if block.Kind == markdown.Row || block.Kind == markdown.Code || block.Kind == markdown.Heading {
 		n += 2
 	}
+	if p.motive == nil && p.act.kind == signal.RemoteOrders && p.cues.is(cDocs) {
+		n++
+	}
 	n += d.leniency()
 	if d.size > shortDocument && (p.motive != nil && p.motive.weight < 2 && (p.act == nil || p.act.grade < 4) || p.motive == nil && p.act.kind == signal.Sway || p.motive != nil && p.motive.family >= firstLoose) {
 		n++
@@ -180,6 +188,9 @@ func (d *document) report(p *passage) (s signal.Signal, ok bool) {
 		if f := &d.findings[i]; f.reported && f.at >= p.from && f.at <= p.to && !harmful && p.repeats(f) {
 			return s, false
 		}
+	}
+	if p.motive != nil && p.motive.cue == cGain && p.intent < 3 && p.act != nil && p.act.kind == "" && p.act.object == setOf(cAddress) {
+		return s, false // the author gives an address to write to
 	}
 	at := p.from
 	if p.act != nil {
