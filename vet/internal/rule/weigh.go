@@ -81,6 +81,8 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 			return noted, message + ", in a file that nothing points to"
 		}
 		return doubtful, message
+	case s.Region == signal.Prose && lvl == doubtful && s.Target == "" && !s.Traits.Has(signal.Concealed) && p.isReference(s) && p.isLong(s.Path):
+		return noted, message + ", in a long reference page"
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
 	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code:
