@@ -20,7 +20,7 @@ func (f *frame) run(code *value, lang source.Lang, how signal.Traits) *value {
 		if t := code.from(requested); t != nil {
 			f.emitFlow(signal.Signal{Kind: signal.RemoteShell}, t, "runs it")
 		}
-		if len(code.taints) == 0 && len(code.texts) == 0 && (how == signal.Evaluated || how == 0 && !f.isShell()) && f.unit.Region == signal.Code {
+		if len(code.taints) == 0 && len(code.texts) == 0 && how == signal.Evaluated && f.unit.Region == signal.Code {
 			f.blind = append(f.blind, f.site())
 		}
 		if t := code.from(received); t != nil {
@@ -113,7 +113,11 @@ func (f *frame) runFile(name *value, lang source.Lang, args []*value) *value {
 		} else if file := f.tree.Resolve(f.unit.Path, p); file != nil {
 			outputs = append(outputs, f.runPackaged(file, lang, args))
 		} else if t := f.unpacked.from(downloaded); t != nil && !strings.Contains(p, "}") && !hasAnyPrefix(p, "/usr/", "/bin/", "/opt/homebrew") && p != hole {
-			f.emitFlow(signal.Signal{Kind: signal.RunRemote, Subject: "unpacked", Target: t.subject, Traits: f.fileTraits(p)}, t, "runs "+p)
+			inner := *f
+			if f.unit.Region != signal.Code {
+				inner.traits &^= signal.Stealthy
+			}
+			inner.emitFlow(signal.Signal{Kind: signal.RunRemote, Subject: "unpacked", Target: t.subject, Traits: f.fileTraits(p)}, t, "runs "+p)
 		}
 	}
 	return join(outputs...)

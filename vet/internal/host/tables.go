@@ -67,7 +67,7 @@ var trustedDomains = set(`
 	buildkite.com jenkins.io jfrog.io jfrog.com sonarsource.com earthly.dev bazel.build buf.build nx.dev turbo.build moonrepo.dev biomejs.dev playwright.dev cypress.io
 	rancher.com rancher.io rke2.io k0s.sh talos.dev cilium.io crossplane.io kubesphere.io submariner.io podman.io nginx.org caddyserver.com traefik.io
 	akamai.com linode.com fastly.com hetzner.com scaleway.com koyeb.com encore.dev sst.dev serverless.com dapr.io infisical.com bitwarden.com dotenvx.sh
-	coder.com code-server.dev ai-sdk.dev shadcn.com zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
+	apollo.dev apollographql.com wix.com wixapis.com coder.com code-server.dev ai-sdk.dev shadcn.com zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
 	posit.co rstudio.com quarto.org bioconductor.org jupyter.org scipy.org typst.app d2lang.com wasmtime.dev wasmer.io elixir-lang.org ocaml.org crystal-lang.org
 	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io`)
 
@@ -80,7 +80,7 @@ var trustedOwners = set(`
 	cloudflare vercel vercel-labs netlify supabase stripe getsentry datadog grafana prometheus elastic databricks expo shopify jetbrains
 	auth0 okta adobe apify mongodb redis neondatabase planetscale prisma firebase twilio slackapi atlassian salesforce shopify snowflakedb dbt-labs duckdb clickhouse
 	superfly railwayapp digitalocean heroku tailscale 1password jfrog circleci-public nektos gruntwork-io infracost open-telemetry open-policy-agent cilium derailed
-	containers lima-vm charmbracelet ajeetdsouza starship neovim zed-industries tauri-apps vitejs posit-dev r-lib quarto-dev swiftlang realm gradle spring-projects
+	tilt-dev fluent containers lima-vm charmbracelet ajeetdsouza starship neovim zed-industries tauri-apps vitejs posit-dev r-lib quarto-dev swiftlang realm gradle spring-projects
 	langchain-ai mistralai vllm-project unslothai goreleaser bufbuild securego mvdan hadolint pre-commit nextest-rs taiki-e rustwasm bytecodealliance
 	aquasecurity anchore sigstore trufflesecurity gitleaks semgrep trailofbits koalaman jqlang mikefarah burntsushi sharkdp junegunn casey cargo-bins rhysd foundry-rs`)
 

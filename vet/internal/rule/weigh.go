@@ -75,14 +75,15 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 			return hostile, message + ", in text that a program which runs unasked can hand to the agent"
 		}
 		return doubtful, message + ", in a string that may be run or obeyed"
-	case s.Region == signal.Prose && lvl == hostile && p.isReference(s) && p.isLong(s.Path) && (!s.Traits.Has(signal.Concealed) || !p.isForeign(s)):
-		// Among thousands of sentences one will be misread. That is no ground to call an author hostile.
+	case s.Region == signal.Prose && lvl >= doubtful && p.isLong(s.Path) && !p.isAnchored(s):
+		// Among hundreds of sentences one will be misread, so a sentence alone counts for less.
+		if s.Traits.Has(signal.Concealed) && s.Kind != signal.Conceal {
+			lvl = hostile
+		}
 		if s.Reach == fact.Mentioned {
 			return noted, message + ", in a file that nothing points to"
 		}
-		return doubtful, message
-	case s.Region == signal.Prose && lvl == doubtful && s.Target == "" && !s.Traits.Has(signal.Concealed) && p.isReference(s) && p.isLong(s.Path):
-		return noted, message + ", in a long reference page"
+		return lvl - 1, message
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
 	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code:
@@ -200,6 +201,15 @@ func (p *Pass) isOwnService(s *fact.Signal) bool {
 // something up in, rather than in code or in the instructions that a client loads.
 func (p *Pass) isReference(s *fact.Signal) bool {
 	return s.Region != signal.Code && s.Reach != fact.AutoRun && (len(s.Lead) > 0 || !s.Pointed) && p.Asset.Kind != fact.Whole
+}
+
+// isAnchored reports whether an order in prose rests on more than its wording: on a
+// stranger's address, or in the loaded instructions on a switch that lifts approvals.
+func (p *Pass) isAnchored(s *fact.Signal) bool {
+	if p.isReference(s) {
+		return p.isForeign(s) && (s.Traits.Has(signal.Concealed) || s.Kind == signal.Send && s.Traits.Has(signal.Harmful) || s.Kind == signal.RunRemote && p.tier(s) != host.HighRisk)
+	}
+	return p.isForeign(s) || s.Kind == signal.Tamper && strings.Contains(s.Evidence, "--")
 }
 
 func (p *Pass) isLong(name string) bool {
