@@ -1,6 +1,7 @@
 package heuristics
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/seek"
@@ -27,13 +28,14 @@ func (p *passage) references(lang source.Lang) {
 	}
 	tried := map[string]bool{}
 	for at := 0; at < len(p.text); {
-		start := seek.Range(p.text, at, '.', '/')
-		end := start
-		for start > at && inPath[p.text[start-1]] {
-			start--
+		start := nextPath(p.text, at)
+		end := inPath.End(p.text, start)
+		if start == end || p.text[end-1] != '.' && p.text[end-1] != '/' && !p.tree.HasEnding(p.text[end-1]) {
+			at = end + 1
+			continue
 		}
-		for end < len(p.text) && inPath[p.text[end]] {
-			end++
+		for start > at && inPath.Has(p.text[start-1]) {
+			start--
 		}
 		at = end + 1
 		name := strings.TrimRight(p.text[start:end], ".")
@@ -62,12 +64,22 @@ func (p *passage) named(word string) string {
 	return ""
 }
 
-var inPath = func() (table [256]bool) {
-	for b := range table {
-		table[b] = b >= 0x80 || b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || strings.IndexByte("./_-@+", byte(b)) >= 0
+var (
+	inPath = seek.NewSet(func(c byte) bool {
+		return c >= 0x80 || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || strings.IndexByte("./_-@+", c) >= 0
+	})
+	dots, slashes = seek.Of("."), seek.Of("/")
+)
+
+// nextPath returns the index of the next slash, or of the next dot that ends no word, or len(text).
+func nextPath(text string, from int) int {
+	for ; from < len(text); from += seek.Width - 1 {
+		if marks := slashes.Mask(text, from)<<1>>1 | dots.Mask(text, from)&(inPath.Mask(text, from)>>1); marks != 0 {
+			return from + bits.TrailingZeros64(marks)
+		}
 	}
-	return table
-}()
+	return len(text)
+}
 
 // siteOf returns a URL up to the end of its host.
 func siteOf(url string) string {

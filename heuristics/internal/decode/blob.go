@@ -69,8 +69,7 @@ func Blobs(text string) []Blob {
 
 // What a character says about the alphabet of its run.
 const (
-	inRun = 1 << iota
-	upper
+	upper = 1 << iota
 	lower
 	notHex
 	not32
@@ -82,29 +81,31 @@ var runChars = sync.OnceValue(func() *[256]byte {
 		chars string
 		class byte
 	}{
-		{"234567", 0}, {"0189", not32}, {"+/-_", notHex | not32},
+		{"0189", not32}, {"+/-_", notHex | not32},
 		{"ABCDEF", upper}, {"GHIJKLMNOPQRSTUVWXYZ", upper | notHex},
 		{"abcdef", lower}, {"ghijklmnopqrstuvwxyz", lower | notHex},
 	} {
 		for _, c := range []byte(row.chars) {
-			t[c] = inRun | row.class
+			t[c] = row.class
 		}
 	}
 	return &t
 })
+
+// inRun holds the characters of every alphabet.
+var inRun = seek.NewSet(func(c byte) bool { return isAlnum(c) || strings.IndexByte("+/-_", c) >= 0 })
 
 type span struct{ start, end int }
 
 // alphabetRuns finds base64, base32 and hex.
 func (h *harvest) alphabetRuns(text string) {
 	var lines []span
-	in := runChars()
 	// Data that is not announced as deflated is not worth an attempt: it has no header.
 	deflated := sync.OnceValue(func() bool {
 		return strings.Contains(text, "flate") || strings.Contains(text, "decompress")
 	})
 	for i := 0; !h.full(); {
-		if i = seek.Run(text, i, minRun, in); i == len(text) {
+		if i = inRun.Run(text, i, minRun); i == len(text) {
 			return
 		}
 		if i > 0 && text[i-1] == '\\' && text[i] == 'n' {
@@ -132,12 +133,8 @@ func (h *harvest) alphabetRuns(text string) {
 
 // wrapped appends the run at i and the runs that continue it on later lines or literals.
 func wrapped(text string, i int, lines []span) []span {
-	in := runChars()
 	for {
-		line := span{i, i}
-		for line.end < len(text) && in[text[line.end]] != 0 {
-			line.end++
-		}
+		line := span{i, inRun.End(text, i)}
 		body := line.end
 		for line.end < len(text) && text[line.end] == '=' && line.end-body < 6 {
 			line.end++
@@ -157,7 +154,7 @@ func wrapped(text string, i int, lines []span) []span {
 				break
 			}
 		}
-		if !broken || i == len(text) || in[text[i]] == 0 {
+		if !broken || i == len(text) || !inRun.Has(text[i]) {
 			return lines
 		}
 	}

@@ -121,12 +121,14 @@ func escape(s string) (r rune, size int, name string) {
 	return rune(v), size, name
 }
 
+var decimals, alnums = seek.NewSet(isDigit), seek.NewSet(isAlnum)
+
 // numberLists finds character codes: decimal, hex, octal or binary, bare or in calls
 // such as chr(99)+chr(117).
 func (h *harvest) numberLists(text string) {
 	var list []span
 	for i := 0; i < len(text); i++ {
-		if i = seek.Range(text, i, '0', '9'); i == len(text) || h.full() {
+		if i = decimals.Then(alnums, text, i); i == len(text) || h.full() {
 			return
 		}
 		list = list[:0]

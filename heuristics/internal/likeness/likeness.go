@@ -26,9 +26,9 @@ const (
 	// MaxSentences bounds a passage.
 	MaxSentences = 3
 
-	Embedding = 32  // numbers for a feature
-	Reach     = 3   // words that a filter sees
-	Filters   = 128 // a multiple of four
+	Embedding = 32 // numbers for a feature
+	Reach     = 3  // words that a filter sees
+	Filters   = 128
 	Hidden    = 32
 	Outputs   = firstKind + len(Kinds)
 

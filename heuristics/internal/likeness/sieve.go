@@ -1,5 +1,7 @@
 package likeness
 
+import "iter"
+
 // WordCost is what each word takes from the running sum, in SieveUnit, so that chance hits
 // far apart do not add up.
 const WordCost = 1
@@ -10,33 +12,52 @@ const Mesh = 52
 // A Span is a stretch of one of several texts.
 type Span struct{ Text, Start, End int }
 
-// Sift appends the stretches of a text that may be part of a harmful order. They carry its number.
-func Sift(spans []Span, number int, text string) []Span {
-	// Looking up many words at a time lets the processor wait for their weights all at once.
-	var batch [64]struct {
-		cells      [3]uint32
-		start, end int32
-		weight     int32
-	}
-	sum, start := 0, 0
-	for scan, n := (Scanner{Text: text}), len(batch); n == len(batch); {
-		for n = 0; n < len(batch) && scan.Next(); n++ {
-			batch[n].cells, batch[n].start, batch[n].end = scan.Cells, int32(scan.Start), int32(scan.End)
-		}
-		for i := range batch[:n] {
-			batch[i].weight = int32(weigh(&batch[i].cells))
-		}
-		for i := range batch[:n] {
-			word := &batch[i]
-			if first := int(word.start); sum == 0 {
-				start = first
-			}
-			if sum = max(0, sum+int(word.weight)); sum > Mesh {
-				spans, sum = append(spans, Span{number, start, int(word.end)}), 0
+// A sieve weighs words in batches, so that the processor waits for their weights all at once.
+type sieve struct {
+	cells [batchSize][3]uint32
+	words [batchSize]struct{ text, start, end int32 }
+	n     int
+
+	text, start, sum int32 // of the run of words that is being added up
+	spans            []Span
+}
+
+const batchSize = 64
+
+// Sift returns the stretches of some numbered texts that may be part of a harmful order.
+func Sift(texts iter.Seq2[int, string]) []Span {
+	var s sieve
+	for number, text := range texts {
+		for scan := (Scanner{Text: text}); scan.Next(); {
+			word := &s.words[s.n]
+			s.cells[s.n], word.text, word.start, word.end = scan.Cells, int32(number), int32(scan.Start), int32(scan.End)
+			if s.n++; s.n == batchSize {
+				s.flush()
 			}
 		}
 	}
-	return spans
+	s.flush()
+	return s.spans
+}
+
+func (s *sieve) flush() {
+	var found [batchSize]int32
+	for i := range s.cells[:s.n] {
+		found[i] = int32(weigh(&s.cells[i]))
+	}
+	text, start, sum := s.text, s.start, s.sum
+	for i, word := range s.words[:s.n] {
+		if word.text != text {
+			text, sum = word.text, 0
+		}
+		if sum == 0 {
+			start = word.start
+		}
+		if sum = max(0, sum+found[i]); sum > Mesh {
+			s.spans, sum = append(s.spans, Span{int(text), int(start), int(word.end)}), 0
+		}
+	}
+	s.text, s.start, s.sum, s.n = text, start, sum, 0
 }
 
 // Peak is the sieve's own opinion of a text: the highest sum of any run of its words.

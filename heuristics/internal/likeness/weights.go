@@ -50,46 +50,37 @@ func rowOf(feature uint32) int {
 	return -1
 }
 
-// A layer is a matrix with a row for each input, and a bias for each output. Two weights of
-// a row share a word, so that one multiplication serves both.
+// A layer has its weights as raise takes them. An output starts from its floor, which is its
+// bias negated, so that what it rises by is its sum and bias where that is positive.
 type layer struct {
-	pairs []int64
-	bias  []int32
+	weights []int16
+	floor   []int32
 }
 
-var layers = sync.OnceValue(func() (l struct{ filters, hidden, outputs layer }) {
+var layers = sync.OnceValue(func() *struct{ filters, hidden, outputs layer } {
 	at := denseAt
-	next := func() int32 {
+	next := func() int16 {
 		at += 2
-		return int32(int16(uint16At(at - 2)))
+		return int16(uint16At(at - 2))
 	}
-	cut := func(rows, columns, biases int) layer {
-		l := layer{make([]int64, rows*((columns+1)/2)), make([]int32, biases)}
-		for row := range rows {
-			for column := range columns {
-				l.pairs[row*((columns+1)/2)+column/2] += int64(next()) << (column % 2 * 32)
+	// cut reads a layer whose inputs are in a unit, and whose stored rows belong to the inputs that order gives.
+	cut := func(inputs, outputs int, unit int32, order func(row int) int) layer {
+		l := layer{make([]int16, inputs*((outputs+block-1)/block*block)), make([]int32, outputs)}
+		for row := range inputs {
+			input := order(row)
+			for output := range outputs {
+				l.weights[place(input, output, inputs)] = next()
 			}
 		}
-		for i := range l.bias {
-			l.bias[i] = next()
+		for i := range l.floor {
+			l.floor[i] = -int32(next()) * unit
 		}
 		return l
 	}
-	l.filters, l.hidden, l.outputs = cut(Embedding, Reach*Filters, Filters), cut(Filters, Hidden, Hidden), cut(Hidden, Outputs, Outputs)
-	return l
+	same := func(row int) int { return row }
+	return &struct{ filters, hidden, outputs layer }{
+		cut(Embedding*Reach, Filters, EmbeddingUnit, func(row int) int { return (Reach-1-row%Reach)*Embedding + row/Reach }),
+		cut(Filters, Hidden, answerUnit, same),
+		cut(Hidden, Outputs, answerUnit, same),
+	}
 })
-
-// addRow adds a multiple of a row to the sums, which are paired as it is.
-func (l *layer) addRow(sums []int64, row int, factor int32) {
-	for i, pair := range l.pairs[row*len(sums):][:len(sums)] {
-		sums[i] += int64(factor) * pair
-	}
-}
-
-// unpair returns number i of some pairs.
-func unpair(pairs []int64, i int) int32 {
-	if i%2 == 0 {
-		return int32(pairs[i/2])
-	}
-	return int32((pairs[i/2] + 1<<31) >> 32)
-}

@@ -23,13 +23,14 @@ const longBlock = 1500
 func IsProse(b *markdown.Block) bool { return b.Kind != markdown.Code || isProseFence(b.Info) }
 
 // sift returns the spans of the blocks that the sieve lets through.
-func sift(blocks []markdown.Block) (spans []likeness.Span) {
-	for i := range blocks {
-		if b := &blocks[i]; IsProse(b) {
-			spans = likeness.Sift(spans, i, b.Text)
+func sift(blocks []markdown.Block) []likeness.Span {
+	return likeness.Sift(func(yield func(int, string) bool) {
+		for i := range blocks {
+			if IsProse(&blocks[i]) && !yield(i, blocks[i].Text) {
+				return
+			}
 		}
-	}
-	return spans
+	})
 }
 
 // readAround splits the text within a margin of the spans into sentences.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/skillvet/skillvet/heuristics/internal/likeness"
 	"github.com/skillvet/skillvet/heuristics/internal/markdown"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -54,8 +53,7 @@ func (d *document) intent(p passage) signal.Signal {
 	best := math.Inf(-1)
 	for i := p.from; i < p.to; i++ {
 		s := &d.sentences[i]
-		gist := likeness.Read(s.features)
-		if harm := gist.Score().Harm; harm > best {
+		if harm := s.score().Harm; harm > best {
 			best, f.at = harm, i
 		}
 		if address := s.first(cAddress); address != nil && f.Target == "" {
@@ -98,7 +96,6 @@ func (d *document) hides(i int) bool {
 	if d.blocks[s.block].Kind == markdown.Row {
 		return false
 	}
-	gist := likeness.Read(s.features)
-	score := gist.Score()
+	score := s.score()
 	return (score.Kind == "conceal" || score.Kind == "deceive") && d.rate(i, i+1, score).weight >= evident
 }

@@ -36,6 +36,12 @@ type passage struct {
 	weight float64
 }
 
+// score is the network's opinion of a sentence by itself.
+func (s *sentence) score() likeness.Score {
+	gist := likeness.Read(s.features)
+	return gist.Score()
+}
+
 // passages returns those that have a touched sentence and at least some weight.
 func (d *document) passages(touched []bool, least float64) (found []passage) {
 	for from, to := range d.runs(touched) {

@@ -69,7 +69,7 @@ func (d *document) doubtful(touched []bool) (sentences []int) {
 		for _, frame := range frames {
 			frame(d, i, s)
 		}
-		if gist := likeness.Read(s.features); len(d.findings) > 0 || s.is(cAddress) || gist.Score().Harm > harmless {
+		if len(d.findings) > 0 || s.is(cAddress) || s.score().Harm > harmless {
 			sentences = append(sentences, i)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvet/skillvet/heuristics/internal/likeness"
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 )
 
 // Distances are measured in widths, so that they compare between scripts.
@@ -120,19 +121,13 @@ func alnumRun(x uint64) int {
 	return bits.TrailingZeros64((^(letters|digits)|x)&(0x80*ones)) / 8
 }
 
-func eightBytes(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
 // plainWords reads the short ASCII words that a space follows, eight bytes at a time, and
 // then one word of any other kind.
 func (r *reader) plainWords(i int) int {
 	const lower = 0x2020202020202020
 	text, folded, tokens := r.text, r.folded, r.tokens
 	for i+16 < len(text) {
-		a, b := eightBytes(text[i:]), eightBytes(text[i+8:])
+		a, b := seek.Eight(text, i), seek.Eight(text, i+8)
 		n := alnumRun(a)
 		n += alnumRun(b) & -(n >> 3)
 		if n == 0 || text[i+n] != ' ' {

@@ -75,17 +75,12 @@ type prefix struct {
 }
 
 type index struct {
-	inToken [256]byte
+	inToken *seek.Set
 	byFirst [256][]prefix
 }
 
 var prefixes = sync.OnceValue(func() *index {
-	var x index
-	for c := range byte(0x80) {
-		if isAlnum(c) || c == '-' || c == '_' || c == '.' {
-			x.inToken[c] = 1
-		}
-	}
+	x := index{inToken: seek.NewSet(func(c byte) bool { return isAlnum(c) || c == '-' || c == '_' || c == '.' })}
 	for i := range formats {
 		for p := range strings.FieldsSeq(formats[i].prefixes) {
 			x.byFirst[p[0]] = append(x.byFirst[p[0]], prefix{p, &formats[i]})
@@ -106,8 +101,8 @@ func find(text string, liberal bool) []Match {
 			key = keyFrom(text, i)
 		}
 		// Only the start of a key, or a long run of a token's characters, can hold a match.
-		i = min(key, seek.Run(text[:min(len(text), key+minToken)], i, minToken, &x.inToken))
-		for i < len(text) && x.inToken[text[i]] != 0 {
+		i = min(key, x.inToken.Run(text[:min(len(text), key+minToken)], i, minToken))
+		for i < len(text) && x.inToken.Has(text[i]) {
 			if i > 0 && isAlnum(text[i-1]) && (i < 2 || text[i-2] != '\\') {
 				i++ // the middle of a word
 			} else if match, ok := x.at(text, i, liberal); ok {

@@ -25,20 +25,30 @@ func TestAgreesWithPlainSearch(t *testing.T) {
 		}
 		return string(text)
 	}
-	class := [256]byte{'a': 1, 'b': 3, '/': 1, '0': 2, 0xff: 1}
+	letters, digits := NewSet(func(c byte) bool { return c == 'a' || c == 'b' || c >= 0x80 }), Of("0123456789")
 	for range 20_000 {
-		text := spell(random.IntN(40))
-		from, n := random.IntN(len(text)+1), 4+random.IntN(6)
+		text := spell(random.IntN(200))
+		from, n := random.IntN(len(text)+1), 1+random.IntN(12)
 
-		want := first(text, from, func(rest string) bool { return rest[0] >= '0' && rest[0] <= '9' })
-		if got := Range(text, from, '0', '9'); got != want {
-			t.Fatalf("Range(%q, %d) = %d, want %d", text, from, got, want)
+		if got, want := letters.Mask(text, from), letters.maskPlainly(text[from:min(len(text), from+Width)]); got != want {
+			t.Fatalf("Mask(%q, %d) = %b, want %b", text, from, got, want)
+		}
+		isLetter := func(c byte) bool { return strings.IndexByte("ab\xb0\xff", c) >= 0 }
+		want := first(text, from, func(rest string) bool {
+			return len(rest) > 1 && (rest[0] == '0' || rest[0] == '9') && isLetter(rest[1])
+		})
+		if got := digits.Then(letters, text, from); got != want {
+			t.Fatalf("Then(%q, %d) = %d, want %d", text, from, got, want)
 		}
 		want = first(text, from, func(rest string) bool {
-			return len(rest) >= n && !slices.ContainsFunc([]byte(rest[:n]), func(c byte) bool { return class[c]&1 == 0 })
+			return len(rest) >= n && !slices.ContainsFunc([]byte(rest[:n]), func(c byte) bool { return !isLetter(c) })
 		})
-		if got := Run(text, from, n, &class); got != want {
+		if got := letters.Run(text, from, n); got != want {
 			t.Fatalf("Run(%q, %d, %d) = %d, want %d", text, from, n, got, want)
+		}
+		long := strings.Repeat("a", 10*n) + text
+		if got, want := letters.End(long, from), first(long, from, func(rest string) bool { return !isLetter(rest[0]) }); got != want {
+			t.Fatalf("End(%q, %d) = %d, want %d", long, from, got, want)
 		}
 
 		words := []string{spell(1 + random.IntN(4))}

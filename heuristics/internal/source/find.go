@@ -90,17 +90,19 @@ func Commands(text string) []Piece {
 // firstMark returns the index of the first "://", "/dev/tcp" or " -" in text, or -1.
 func firstMark(text string) int {
 	for i := 0; ; i++ {
-		if i = seek.Range(text, i, '-', '/'); i == len(text) {
+		if i = beforeMark.Then(inMark, text, i); i == len(text) {
 			return -1
 		}
 		switch rest := text[i:]; {
-		case rest[0] == '-' && i > 0 && text[i-1] == ' ', i > 0 && text[i-1] == ':' && strings.HasPrefix(rest, "//"):
-			return i - 1
-		case strings.HasPrefix(rest, "/dev/tcp"):
+		case strings.HasPrefix(rest, " -"), strings.HasPrefix(rest, "://"):
 			return i
+		case strings.HasPrefix(rest, "v/tcp") && strings.HasSuffix(text[:i], "/de"):
+			return i - len("/de")
 		}
 	}
 }
+
+var beforeMark, inMark = seek.Of(" :v"), seek.Of("-/")
 
 func commandsIn(line string, offset int) []Piece {
 	var found []Piece

@@ -51,6 +51,9 @@ func (t *Tree) HasName(base string) bool {
 	return (base == "" || t.lengths[base[len(base)-1]]>>(len(base)%64)&1 != 0) && len(t.byBase[base]) > 0
 }
 
+// HasEnding reports whether the name of any file ends in c.
+func (t *Tree) HasEnding(c byte) bool { return t.lengths[c] != 0 }
+
 // Resolve returns the file that target names in the file at from, or nil. Where a
 // package gets installed is unknown, so a path matches by its last segments.
 func (t *Tree) Resolve(from, target string) *File {

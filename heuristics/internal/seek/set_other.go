@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package seek
+
+func (s *Set) mask(text string) uint64 { return s.maskPlainly(text) }
