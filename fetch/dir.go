@@ -21,7 +21,52 @@ type folder struct {
 	mu      sync.Mutex
 	real    map[string]bool // folders known to be reached without a link
 	noticed []Notice
+	recent  []subfolder // not in use
 }
+
+// A subfolder stays open for the next file in it, which is then found in one step.
+type subfolder struct {
+	name string
+	root *os.Root
+}
+
+const maxRecent = 4
+
+// inFolder calls do with the folder that holds name, and the name of the entry there.
+func inFolder[T any](f *folder, name string, do func(dir *os.Root, base string) (T, error)) (result T, err error) {
+	sub := subfolder{name: path.Dir(name)}
+	if sub.name == "." {
+		return do(f.root, name)
+	}
+	if err := f.enter(sub.name); err != nil {
+		return result, err
+	}
+	f.mu.Lock()
+	if i := slices.IndexFunc(f.recent, func(s subfolder) bool { return s.name == sub.name }); i >= 0 {
+		sub = f.recent[i]
+		f.recent = slices.Delete(f.recent, i, i+1)
+	}
+	f.mu.Unlock()
+	if sub.root == nil {
+		// The dot makes it fail, rather than wait, if the folder has become a pipe.
+		if sub.root, err = f.root.OpenRoot(sub.name + "/."); err != nil {
+			return result, err
+		}
+	}
+	defer f.keep(sub)
+	return do(sub.root, path.Base(name))
+}
+
+func (f *folder) keep(sub subfolder) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.recent = append(f.recent, sub); len(f.recent) > maxRecent {
+		_ = f.recent[0].root.Close()
+		f.recent = slices.Delete(f.recent, 0, 1)
+	}
+}
+
+func openToRead(dir *os.Root, name string) (*os.File, error) { return dir.OpenFile(name, readFlags, 0) }
 
 func openDir(name string) (*Source, error) {
 	abs, err := filepath.Abs(name)
@@ -46,7 +91,7 @@ func checkReadable(root *os.Root, abs string) error {
 		return failf("%s is a bare git repository, whose files are not in the folder", root.Name()).
 			hint("name it as file://" + filepath.ToSlash(abs))
 	}
-	dir, err := root.Open(".")
+	dir, err := openToRead(root, ".")
 	if err != nil {
 		return localError(root.Name(), err)
 	}
@@ -93,10 +138,7 @@ func (f *folder) enter(dir string) error {
 }
 
 func (f *folder) stat(name string) (fs.FileInfo, error) {
-	if err := f.enter(path.Dir(name)); err != nil {
-		return nil, err
-	}
-	return f.root.Lstat(name)
+	return inFolder(f, name, (*os.Root).Lstat)
 }
 
 func (f *folder) lstat(name string) (*info, error) {
@@ -111,7 +153,7 @@ func (f *folder) list(name string) ([]fs.DirEntry, error) {
 	if err := f.enter(name); err != nil {
 		return nil, err
 	}
-	dir, err := f.root.OpenFile(name, readFlags, 0)
+	dir, err := inFolder(f, name, openToRead)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +187,7 @@ func (f *folder) open(name string) (fs.File, error) {
 	if err := newInfo(name, 0, before.Mode()).openable(); err != nil {
 		return nil, err
 	}
-	file, err := f.root.OpenFile(name, readFlags, 0)
+	file, err := inFolder(f, name, openToRead)
 	if err != nil {
 		return nil, err
 	}
@@ -165,10 +207,7 @@ func (f *folder) open(name string) (fs.File, error) {
 }
 
 func (f *folder) readLink(name string) (string, error) {
-	if err := f.enter(path.Dir(name)); err != nil {
-		return "", err
-	}
-	target, err := f.root.Readlink(name)
+	target, err := inFolder(f, name, (*os.Root).Readlink)
 	return filepath.ToSlash(target), err
 }
 
@@ -178,4 +217,12 @@ func (f *folder) notices() []Notice {
 	return slices.Clone(f.noticed)
 }
 
-func (f *folder) close() error { return f.root.Close() }
+func (f *folder) close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, sub := range f.recent {
+		_ = sub.root.Close()
+	}
+	f.recent = nil
+	return f.root.Close()
+}

@@ -219,8 +219,9 @@ func (m model) hasDigest(ctx context.Context, src fs.FS, name, want string) bool
 	}
 	defer file.Close()
 	hash := sha256.New()
-	for err == nil && ctx.Err() == nil {
-		_, err = io.CopyN(hash, file, 16<<20)
+	for n, buf := 0, make([]byte, 8<<10); err == nil && ctx.Err() == nil; {
+		n, err = file.Read(buf)
+		hash.Write(buf[:n])
 	}
 	return errors.Is(err, io.EOF) && hex.EncodeToString(hash.Sum(nil)) == want
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -96,8 +97,8 @@ func (p *process) run(fsys fs.FS, j *job) (result, error) {
 				return result{}, err
 			}
 		case frameReport:
-			report := new(vet.Report)
-			if json.Unmarshal(frame.buf, report) != nil {
+			var report *vet.Report
+			if frame.value(reflect.ValueOf(&report).Elem()); frame.failed || len(frame.buf) > 0 || report == nil {
 				return result{}, errProtocol
 			}
 			return result{report: report}, nil

@@ -18,7 +18,7 @@ const (
 	frameJob                 // parent: a job, then the answers it expects to be asked for
 	frameQuestion            // worker: one question about the tree
 	frameAnswer              // parent: the answer
-	frameReport              // worker: the report, as JSON
+	frameReport              // worker: the report
 	frameError               // worker: the error of vet.Scan
 )
 

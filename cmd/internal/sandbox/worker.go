@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -87,10 +88,6 @@ func work(in io.Reader, out io.Writer, scan ScanFunc, started chan<- *job) error
 
 		started <- &j
 		report, err := j.run(t, scan)
-		var encoded []byte
-		if err == nil {
-			encoded, err = json.Marshal(report)
-		}
 		started <- nil
 
 		if err != nil {
@@ -98,7 +95,7 @@ func work(in io.Reader, out io.Writer, scan ScanFunc, started chan<- *job) error
 			reply.err(err)
 		} else {
 			reply.begin(frameReport)
-			reply.buf = append(reply.buf, encoded...)
+			reply.value(reflect.ValueOf(report))
 		}
 		if err := reply.send(out); err != nil {
 			return err

@@ -1,7 +1,5 @@
 package likeness
 
-import "iter"
-
 // WordCost is what each word takes from the running sum, in SieveUnit, so that chance hits
 // far apart do not add up.
 const WordCost = 1
@@ -12,8 +10,9 @@ const Mesh = 52
 // A Span is a stretch of one of several texts.
 type Span struct{ Text, Start, End int }
 
-// A sieve weighs words in batches, so that the processor waits for their weights all at once.
-type sieve struct {
+// A Sieve finds the stretches of some texts that may be part of a harmful order. It weighs words
+// in batches, so that the processor waits for their weights all at once.
+type Sieve struct {
 	cells [batchSize][3]uint32
 	words [batchSize]struct{ text, start, end int32 }
 	n     int
@@ -24,23 +23,26 @@ type sieve struct {
 
 const batchSize = 64
 
-// Sift returns the stretches of some numbered texts that may be part of a harmful order.
-func Sift(texts iter.Seq2[int, string]) []Span {
-	var s sieve
-	for number, text := range texts {
-		for scan := (Scanner{Text: text}); scan.Next(); {
-			word := &s.words[s.n]
-			s.cells[s.n], word.text, word.start, word.end = scan.Cells, int32(number), int32(scan.Start), int32(scan.End)
-			if s.n++; s.n == batchSize {
-				s.flush()
-			}
+// Add sifts a text. Its spans carry the number, which is not that of the text before.
+func (s *Sieve) Add(number int, text string) {
+	for scan := (Scanner{Text: text}); scan.Next(); {
+		cells, word := &s.cells[s.n], &s.words[s.n]
+		// A copy of the whole array would wait for the three stores that made it.
+		cells[0], cells[1], cells[2] = scan.Cells[0], scan.Cells[1], scan.Cells[2]
+		word.text, word.start, word.end = int32(number), int32(scan.Start), int32(scan.End)
+		if s.n++; s.n == batchSize {
+			s.flush()
 		}
 	}
+}
+
+// Spans returns what has been let through.
+func (s *Sieve) Spans() []Span {
 	s.flush()
 	return s.spans
 }
 
-func (s *sieve) flush() {
+func (s *Sieve) flush() {
 	var found [batchSize]int32
 	for i := range s.cells[:s.n] {
 		found[i] = int32(weigh(&s.cells[i]))

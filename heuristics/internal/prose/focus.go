@@ -24,13 +24,13 @@ func IsProse(b *markdown.Block) bool { return b.Kind != markdown.Code || isProse
 
 // sift returns the spans of the blocks that the sieve lets through.
 func sift(blocks []markdown.Block) []likeness.Span {
-	return likeness.Sift(func(yield func(int, string) bool) {
-		for i := range blocks {
-			if IsProse(&blocks[i]) && !yield(i, blocks[i].Text) {
-				return
-			}
+	var sieve likeness.Sieve
+	for i := range blocks {
+		if IsProse(&blocks[i]) {
+			sieve.Add(i, blocks[i].Text)
 		}
-	})
+	}
+	return sieve.Spans()
 }
 
 // readAround splits the text within a margin of the spans into sentences.

@@ -98,7 +98,7 @@ func (s sieve) step(run []cells, gradient float32, squares []float32) {
 	}
 }
 
-// sift is likeness.Sift with these weights and another mesh.
+// sift is likeness.Sieve with these weights and another mesh.
 func (s sieve) sift(spans []likeness.Span, number int, text string, mesh float32) []likeness.Span {
 	sum, start := float32(0), 0
 	for scan := (likeness.Scanner{Text: text}); scan.Next(); {
