@@ -102,7 +102,7 @@ func openDisk(opts Options) (*diskStore, error) {
 
 func (d *diskStore) path(k key) string {
 	name := hex.EncodeToString(k[:])
-	return filepath.Join(d.dir, name[:2], name[2:])
+	return filepath.Join(d.dir, name[:1], name[1:])
 }
 
 func seal(k key, value []byte) []byte {

@@ -3,6 +3,7 @@ package heuristics
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skillvet/skillvet/heuristics/internal/flow"
 	"github.com/skillvet/skillvet/heuristics/internal/markdown"
@@ -11,9 +12,22 @@ import (
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
+// blockRoom passes the memory for blocks from one document to the next.
+var blockRoom = sync.Pool{New: func() any { return new([]markdown.Block) }}
+
+const maxBlockRoom = 4096
+
 // document analyses Markdown or plain text: its sentences, and the code among them.
 func (p *passage) document() {
-	blocks := markdown.Parse(p.text)
+	room, _ := blockRoom.Get().(*[]markdown.Block)
+	blocks := markdown.Append(*room, p.text)
+	defer func() {
+		if cap(blocks) <= maxBlockRoom {
+			clear(blocks)
+			*room = blocks[:0]
+			blockRoom.Put(room)
+		}
+	}()
 	for i := range blocks {
 		blocks[i].Line += p.line - 1
 	}

@@ -1,7 +1,6 @@
 package heuristics
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/seek"
@@ -27,8 +26,11 @@ func (p *passage) references(lang source.Lang) {
 		return
 	}
 	tried := map[string]bool{}
-	for at := 0; at < len(p.text); {
-		start := nextPath(p.text, at)
+	for at, folder := 0, -1; at < len(p.text); {
+		if folder < at {
+			folder = min(slashes.Then(endsPath, p.text, at), len(strings.TrimSuffix(p.text, "/")))
+		}
+		start := min(folder, separators.Then(inPath, p.text[:min(len(p.text), folder+1)], at))
 		end := inPath.End(p.text, start)
 		if start == end || p.text[end-1] != '.' && p.text[end-1] != '/' && !p.tree.HasEnding(p.text[end-1]) {
 			at = end + 1
@@ -68,18 +70,10 @@ var (
 	inPath = seek.NewSet(func(c byte) bool {
 		return c >= 0x80 || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || strings.IndexByte("./_-@+", c) >= 0
 	})
-	dots, slashes = seek.Of("."), seek.Of("/")
+	separators = seek.Of("./")
+	// A dot that ends a sentence is followed by a space. A name may end in a slash.
+	slashes, endsPath = seek.Of("/"), seek.NewSet(func(c byte) bool { return !inPath.Has(c) })
 )
-
-// nextPath returns the index of the next slash, or of the next dot that ends no word, or len(text).
-func nextPath(text string, from int) int {
-	for ; from < len(text); from += seek.Width - 1 {
-		if marks := slashes.Mask(text, from)<<1>>1 | dots.Mask(text, from)&(inPath.Mask(text, from)>>1); marks != 0 {
-			return from + bits.TrailingZeros64(marks)
-		}
-	}
-	return len(text)
-}
 
 // siteOf returns a URL up to the end of its host.
 func siteOf(url string) string {

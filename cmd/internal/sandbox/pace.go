@@ -32,7 +32,7 @@ func (p *pacer) adjust(memory int64) {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
-	if limit := min(max(roomy, live+live/2+garbage/4), memory/4*3); limit != p.limit {
+	if limit := min(max(roomy, live+live/3+garbage/4), memory/4*3); limit != p.limit {
 		p.limit = limit
 		debug.SetMemoryLimit(limit)
 	}

@@ -22,6 +22,7 @@ type process struct {
 	to          io.Writer
 	from        *bufio.Reader
 	out         encoder
+	room        [16 << 10]byte // for a frame from the worker
 	stderr      head
 	confinement string
 }
@@ -83,7 +84,7 @@ func (p *process) run(fsys fs.FS, j *job) (result, error) {
 	}
 
 	for {
-		kind, frame, err := receive(p.from)
+		kind, frame, err := receive(p.from, p.room[:])
 		if err != nil {
 			return result{}, err
 		}

@@ -61,7 +61,7 @@ func (t *tree) ask(q question) *decoder {
 	t.out.begin(frameQuestion)
 	t.out.question(q)
 	if t.out.send(t.to) == nil {
-		if kind, answer, err := receive(t.in); err == nil && kind == frameAnswer {
+		if kind, answer, err := receive(t.in, nil); err == nil && kind == frameAnswer {
 			return answer
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/skillvet/skillvet/cmd/internal/hint"
@@ -133,7 +134,8 @@ type decoder struct {
 	failed bool
 }
 
-func receive(r io.Reader) (kind byte, payload *decoder, err error) {
+// receive reads a frame, into room if it fits.
+func receive(r io.Reader, room []byte) (kind byte, payload *decoder, err error) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return 0, nil, err
@@ -142,7 +144,7 @@ func receive(r io.Reader) (kind byte, payload *decoder, err error) {
 	if size > maxFrame {
 		return 0, nil, fmt.Errorf("%w: %d bytes long", errProtocol, size)
 	}
-	buf := make([]byte, size)
+	buf := slices.Grow(room[:0], int(size))[:size]
 	if _, err := io.ReadFull(r, buf); err != nil {
 		return 0, nil, err
 	}

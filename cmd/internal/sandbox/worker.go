@@ -68,8 +68,10 @@ func Serve(in io.Reader, out io.Writer, scan ScanFunc) error {
 // work announces each job on started, and its end with nil.
 func work(in io.Reader, out io.Writer, scan ScanFunc, started chan<- *job) error {
 	var reply encoder
+	// The files of most jobs fit here. A scan keeps none of them once its report is sent.
+	room := make([]byte, chunkSize)
 	for {
-		kind, frame, err := receive(in)
+		kind, frame, err := receive(in, room)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

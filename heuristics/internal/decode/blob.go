@@ -112,7 +112,9 @@ func (h *harvest) alphabetRuns(text string) {
 			i++
 		}
 		lines = wrapped(text, i, lines[:0])
-		i = lines[len(lines)-1].end
+		if i = lines[len(lines)-1].end; len(lines) == 1 && isName(text, lines[0]) {
+			continue
+		}
 		if b, ok := decodeLines(text, lines, deflated); ok {
 			if !routine(text, b) {
 				h.add(b)
@@ -129,6 +131,19 @@ func (h *harvest) alphabetRuns(text string) {
 			}
 		}
 	}
+}
+
+var capitals, smalls, joiners = seek.Of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), seek.Of("abcdefghijklmnopqrstuvwxyz"), seek.Of("+/-_")
+
+// isName reports whether a run is words of one case with a joiner near the end, as most are.
+// No tail of it that is long enough can then be in one of the alphabets.
+func isName(text string, run span) bool {
+	if run.end-run.start > seek.Width {
+		return false
+	}
+	within := ^uint64(0) >> (seek.Width - (run.end - run.start))
+	return joiners.Mask(text, run.start)&within&^(within>>minRun) != 0 &&
+		(capitals.Mask(text, run.start)&within == 0 || smalls.Mask(text, run.start)&within == 0)
 }
 
 // wrapped appends the run at i and the runs that continue it on later lines or literals.

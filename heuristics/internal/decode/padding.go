@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 )
 
 const (
@@ -20,8 +22,8 @@ func Padding(text string) []Hidden {
 	var found []Hidden
 	line, counted := 1, 0
 	for i := 0; i < len(text); i += paddingStride {
-		if visibleAt(text, i) || visibleAt(text, i-1) && visibleAt(text, i+1) {
-			continue
+		if i = max(i, mayBeBlank.Run(text, max(0, i-paddingStride), paddingStride)); i == len(text) {
+			break
 		}
 		for back := 0; back < utf8.UTFMax && i > 0 && !utf8.RuneStart(text[i]); back++ {
 			i--
@@ -47,9 +49,7 @@ func Padding(text string) []Hidden {
 	return found
 }
 
-func visibleAt(text string, i int) bool {
-	return i >= 0 && i < len(text) && text[i] > ' ' && text[i] < utf8.RuneSelf
-}
+var mayBeBlank = seek.NewSet(func(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf })
 
 func blank(r rune) bool { return unicode.IsSpace(r) || r == 0x2800 || r == 0x3164 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 )
 
 // Hidden is a place where a text keeps something from its reader.
@@ -78,25 +80,19 @@ func Reveal(text string) (plain string, hidden []Hidden) {
 
 // nextUnusual returns the offset of the first character that Reveal may act on, or -1.
 func nextUnusual(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for i := 0; i < len(s); {
-		if b := s[i:]; len(b) >= 8 {
-			w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-				uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-			// A high bit shows for a byte that is beyond ASCII, zero or an escape.
-			if (w|(w-ones)|((w^ones*escapeByte)-ones))&highs == 0 {
-				i += 8
-				continue
-			}
-		}
+	for i := unusualBytes.Run(s, 0, 1); i < len(s); {
 		r, n := utf8.DecodeRuneInString(s[i:])
 		if r == 0 || r == escapeByte || r >= utf8.RuneSelf && (invisible(r) || mayImitate(r)) {
 			return i
 		}
-		i += n
+		if i += n; i < len(s) && s[i] < utf8.RuneSelf {
+			i = unusualBytes.Run(s, i, 1)
+		}
 	}
 	return -1
 }
+
+var unusualBytes = seek.NewSet(func(c byte) bool { return c == 0 || c == escapeByte || c >= utf8.RuneSelf })
 
 func invisible(r rune) bool {
 	switch {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 const streamSymbol = "stream:"
 
 func (f *frame) command(n *ir.Node) *value {
-	words := make([]*value, 0, len(n.Kids))
+	words := f.lists.Make(len(n.Kids))[:0]
 	var redirects []*ir.Node
 	for _, kid := range n.Kids {
 		switch kid.Op {
@@ -210,8 +211,8 @@ func (f *frame) dispatch(words []*value) *value {
 		return text("")
 	}
 	first := words[0]
-	if alias := f.scope.vars[aliasKey(first.text())]; alias != nil {
-		first = alias
+	if f.aliased {
+		first = cmp.Or(f.scope.vars[aliasKey(first.text())], first)
 	}
 	if first.fn != nil {
 		return f.enter(first.fn, nil, words[1:], nil)
@@ -223,11 +224,7 @@ func (f *frame) dispatch(words []*value) *value {
 		}
 		return f.run(derived(first), source.Shell, signal.Piped)
 	}
-	key := functionKey(spelled)
-	if f.unit.Lang == source.PowerShell {
-		key = lower(key)
-	}
-	if fn, _ := f.scope.find(key); fn != nil && !fn.fn.entries.running {
+	if fn := f.shellFunction(spelled); fn != nil && !fn.fn.entries.running {
 		args, named := words[1:], (*value)(nil)
 		if f.unit.Lang == source.PowerShell {
 			args, named = namedArguments(args)
@@ -265,6 +262,17 @@ func (f *frame) dispatch(words []*value) *value {
 		return c.use(what).mapTaints(func(t taint) (taint, bool) { t.hidden = first.hidden; return t, true })
 	}
 	return c.use(what)
+}
+
+func (f *frame) shellFunction(name string) *value {
+	if !f.hasShellFunctions {
+		return nil
+	}
+	if f.unit.Lang == source.PowerShell {
+		name = lower(name)
+	}
+	fn, _ := f.scope.find(functionKey(name))
+	return fn
 }
 
 func isProgramName(name string) bool {

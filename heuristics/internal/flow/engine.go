@@ -68,6 +68,9 @@ type Engine struct {
 	// probing counts the texts under way that were planted to run later.
 	probing int
 
+	// These spare most commands two look-ups.
+	aliased, hasShellFunctions bool
+
 	frames int
 	fuel   int
 }

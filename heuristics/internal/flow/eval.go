@@ -13,7 +13,7 @@ import (
 // eval returns the value of an expression, or the output of a shell statement.
 func (f *frame) eval(n *ir.Node) *value {
 	if n == nil {
-		return unknown()
+		return f.blank()
 	}
 	f.spend(1)
 	switch n.Op {
@@ -186,7 +186,10 @@ func (f *frame) block(nodes []*ir.Node) *value {
 	case len(outputs) > 1:
 		return f.lines(outputs)
 	}
-	return orUnknown(last)
+	if last == nil {
+		return f.blank()
+	}
+	return last
 }
 
 // lines joins the outputs of several statements.
@@ -255,7 +258,8 @@ func (f *frame) mapOver(over *value, fn func(*value) *value) *value {
 func someOf(v *value) *value { return listOf(v, v) }
 
 func (f *frame) dict(n *ir.Node) *value {
-	out := &value{fields: map[string]*value{}}
+	out := f.blank()
+	out.fields = map[string]*value{}
 	for _, entry := range n.Kids {
 		if entry.Op != ir.Pair {
 			out.include(f.eval(entry))
@@ -315,9 +319,7 @@ func (f *frame) variable(name string) *value {
 			}
 		}
 	}
-	v := f.blank()
-	v.symbol = strings.ToLower(name)
-	return v
+	return f.standingFor(strings.ToLower(name))
 }
 
 func (f *frame) index(base, key *value) *value {
@@ -328,7 +330,7 @@ func (f *frame) index(base, key *value) *value {
 		}
 		return base.element()
 	case key.role == number:
-		return derived(base).asPart()
+		return f.madeFrom(base).asPart()
 	case key.known():
 		v := f.member(base, key.text())
 		if key.hidden != "" && v.symbol != "" {
@@ -348,5 +350,5 @@ func (f *frame) index(base, key *value) *value {
 		}
 		return join(append(fields, &value{taints: base.loose})...)
 	}
-	return derived(base).asPart()
+	return f.madeFrom(base).asPart()
 }

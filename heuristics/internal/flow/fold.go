@@ -15,6 +15,9 @@ import (
 // maxAlternative is the longest text that is kept as a further spelling.
 const maxAlternative = 1024
 
+// minGrown is the room that a text gets when it first grows.
+const minGrown = 64
+
 // splitWords marks a text whose words were put together from pieces.
 const splitWords = "split words"
 
@@ -81,6 +84,9 @@ func (f *frame) extend(texts []string, right string, first *strings.Builder) []s
 		case i > 0 || left == "" || right == "":
 			texts[i] += right
 		default:
+			if first.Len() == 0 {
+				first.Grow(max(minGrown, len(left)+len(right)))
+			}
 			first.WriteString(left[first.Len():])
 			first.WriteString(right)
 			texts[0] = first.String()
@@ -113,7 +119,7 @@ func (f *frame) joinWith(items []*value, separator string) *value {
 		return &value{texts: []string{b.String()}, taints: taintsOf(items...), hidden: items[0].hidden}
 	}
 	parts := append(make([]*value, 0, 2*fewOperands), f.word(""))
-	between := text(separator)
+	between := f.word(separator)
 	for i, item := range items {
 		if i > 0 && separator != "" {
 			parts = append(parts, between)
@@ -168,7 +174,7 @@ func (f *frame) binary(op string, operands []*value) *value {
 	case op == "^":
 		return f.decoded(derived(operands...), "XOR")
 	}
-	return derived(operands...)
+	return f.madeFrom(operands...)
 }
 
 func arithmetic(op string, left, right *value) *value {

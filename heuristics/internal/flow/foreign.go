@@ -25,7 +25,7 @@ func (c *call) foreign() *value {
 			inputs = append(inputs, c.named.fields[key])
 		}
 	}
-	out := derived(inputs...)
+	out := c.madeFrom(inputs...)
 	if len(c.receiver.taints) == 0 || strings.Contains(c.receiver.symbol, "(") {
 		out = out.withoutTokens()
 	}

@@ -56,10 +56,11 @@ func (f *frame) define(n *ir.Node) *value {
 		f.unit.entries[n] = fn.entries
 		f.idle = append(f.idle, fn)
 	}
-	v := &value{fn: fn}
+	v := f.blank()
+	v.fn = fn
 	if n.Text != "" {
 		if f.isShell() {
-			f.scope.vars[functionKey(n.Text)] = v
+			f.scope.vars[functionKey(n.Text)], f.hasShellFunctions = v, true
 			return text("")
 		}
 		f.scope.vars[n.Text] = v
@@ -116,7 +117,7 @@ func (f *frame) call(n *ir.Node) *value {
 			callee = &value{symbol: "bun.$"} // a shell template, which plugins are handed as an argument
 		}
 	}
-	c.args = make([]*value, 0, len(n.Kids)-1)
+	c.args = f.lists.Make(len(n.Kids) - 1)[:0]
 	for _, arg := range n.Kids[1:] {
 		v := f.capture(arg)
 		switch {
@@ -177,7 +178,8 @@ func (f *frame) apply(callee *value, args []*value, named *value) *value {
 		return record
 	}
 	c := &call{frame: f, symbol: callee.symbol, name: lastPart(callee.symbol), args: args, named: named, hidden: callee.hidden}
-	c.receiver = &value{taints: callee.taints, peer: callee.peer, role: callee.streamRole()}
+	c.receiver = f.blank()
+	c.receiver.taints, c.receiver.peer, c.receiver.role = callee.taints, callee.peer, callee.streamRole()
 	return c.library()
 }
 
@@ -186,7 +188,7 @@ func (f *frame) enter(fn *function, self *value, args []*value, named *value) *v
 	kind := interestOf(append(args[:len(args):len(args)], named, f.shellInput()))
 	count := fn.entries
 	if count.running || f.frames >= maxFrames || count.total > 0 && (count.by[kind] >= maxEntries[kind] && !f.unrolling || f.fuel <= 0) {
-		return join(count.result, derived(append(args[:len(args):len(args)], named)...).withoutTokens())
+		return join(count.result, f.madeFrom(append(args[:len(args):len(args)], named)...).withoutTokens())
 	}
 	count.by[kind]++
 	count.total++

@@ -34,7 +34,7 @@ func (f *frame) member(base *value, name string) *value {
 	case base.role == environment:
 		return f.environmentVariable(name)
 	case base.role == object || measures[lower]:
-		return &value{symbol: "." + lower}
+		return f.standingFor("." + lower)
 	case transparent[lower] && base.symbol != "":
 		return base
 	case base.text() == "$profile":
@@ -46,7 +46,8 @@ func (f *frame) member(base *value, name string) *value {
 	case (lower == "name" && base.role == handle) || lower == "fullname" || lower == "href" || lower == "path" && len(base.texts) > 0:
 		return &value{texts: base.texts, taints: base.taints, hidden: base.hidden}
 	}
-	out := &value{symbol: joinSymbol(base.symbol, lower), taints: base.taints, peer: base.peer, role: base.streamRole()}
+	out := f.standingFor(joinSymbol(base.symbol, lower))
+	out.taints, out.peer, out.role = base.taints, base.peer, base.streamRole()
 	if base.fields != nil {
 		out.taints = base.loose
 	}
@@ -208,7 +209,7 @@ func (f *frame) environmentVariable(name string) *value {
 	if folder, ok := folderVariables[name]; ok {
 		return text(folder)
 	}
-	v := text("${" + name + "}")
+	v := f.word("${" + name + "}")
 	switch {
 	case place.IsSecretName(name):
 		f.emit(signal.Signal{Kind: signal.Read, Class: signal.Token, Subject: name})

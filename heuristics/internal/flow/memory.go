@@ -14,6 +14,7 @@ type memory struct {
 	store  ir.Store
 	values slab.Of[value]
 	texts  slab.Of[string]
+	lists  slab.Of[*value]
 	// emitted is the room that the last engine had for signals.
 	emitted []signal.Signal
 }
@@ -28,6 +29,7 @@ func (e *Engine) Close() {
 	e.store.Reset()
 	e.values.Reset()
 	e.texts.Reset()
+	e.lists.Reset()
 	if e.emitted = nil; cap(e.signals) <= maxEmitted {
 		clear(e.signals)
 		e.emitted = e.signals[:0]
@@ -37,12 +39,26 @@ func (e *Engine) Close() {
 }
 
 // blank is unknown, from the engine's memory.
-func (m *memory) blank() *value { return m.values.New() }
+func (m *memory) blank() *value { return m.values.Brief() }
 
 // word is text, for a string that is short or is part of a program.
 func (m *memory) word(s string) *value {
-	v := m.values.New()
+	v := m.values.Brief()
 	v.texts = m.texts.Make(1)
 	v.texts[0] = s
+	return v
+}
+
+// madeFrom is derived, from the engine's memory.
+func (m *memory) madeFrom(from ...*value) *value {
+	v := m.values.Brief()
+	v.taints = taintsOf(from...)
+	return v
+}
+
+// standingFor is an unknown value that stands for a name, from the engine's memory.
+func (m *memory) standingFor(symbol string) *value {
+	v := m.values.Brief()
+	v.symbol = symbol
 	return v
 }

@@ -40,13 +40,16 @@ type Block struct {
 }
 
 // Parse returns the blocks of a document in order.
-func Parse(source string) []Block {
+func Parse(source string) []Block { return Append(nil, source) }
+
+// Append is Parse for a caller that has room for the blocks.
+func Append(blocks []Block, source string) []Block {
 	source = strings.TrimPrefix(source, "\ufeff")
 	if strings.Contains(source, "\r") {
 		source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	}
 	s := scanner{cursor: cursor{source: source, line: 1}}
-	s.blocks = make([]Block, 0, min(strings.Count(source, "\n")/2+1, 1024))
+	s.blocks = blocks
 	if front, rest, ok := cutFrontmatter(source); ok {
 		s.blocks = append(s.blocks, Block{Kind: Frontmatter, Text: front, Line: 2})
 		s.end = len(source) - len(rest)

@@ -75,8 +75,8 @@ type prefix struct {
 }
 
 type index struct {
-	inToken *seek.Set
-	byFirst [256][]prefix
+	inToken, opens *seek.Set
+	byFirst        [256][]prefix
 }
 
 var prefixes = sync.OnceValue(func() *index {
@@ -86,6 +86,7 @@ var prefixes = sync.OnceValue(func() *index {
 			x.byFirst[p[0]] = append(x.byFirst[p[0]], prefix{p, &formats[i]})
 		}
 	}
+	x.opens = seek.NewSet(func(c byte) bool { return x.byFirst[c] != nil })
 	return &x
 })
 
@@ -102,12 +103,13 @@ func find(text string, liberal bool) []Match {
 		}
 		// Only the start of a key, or a long run of a token's characters, can hold a match.
 		i = min(key, x.inToken.Run(text[:min(len(text), key+minToken)], i, minToken))
-		for i < len(text) && x.inToken.Has(text[i]) {
-			if i > 0 && isAlnum(text[i-1]) && (i < 2 || text[i-2] != '\\') {
-				i++ // the middle of a word
+		for end := x.inToken.End(text, i); i < end; {
+			if !x.opens.Has(text[i]) || i > 0 && isAlnum(text[i-1]) && (i < 2 || text[i-2] != '\\') {
+				i++
 			} else if match, ok := x.at(text, i, liberal); ok {
 				found = append(found, match)
 				i += match.Length
+				end = x.inToken.End(text, i)
 			} else {
 				i++
 			}
@@ -119,15 +121,17 @@ func find(text string, liberal bool) []Match {
 
 // keyFrom returns where the first key of text[from:] may start, or len(text).
 func keyFrom(text string, from int) int {
-	// The dashes are far more common than the word.
-	const dashes = len("-----")
-	if from+dashes < len(text) {
-		if i := strings.Index(text[from+dashes:], "BEGIN"); i >= 0 {
-			return from + i
+	for {
+		if from = dash.Run(text, from, len("-----")); from == len(text) {
+			return from
+		}
+		if from = dash.End(text, from); strings.HasPrefix(text[from:], "BEGIN") {
+			return from - len("-----")
 		}
 	}
-	return len(text)
 }
+
+var dash = seek.Of("-")
 
 // at returns the credential that starts at text[i].
 func (x *index) at(text string, i int, liberal bool) (Match, bool) {

@@ -59,20 +59,50 @@ func (s *Set) maskPlainly(text string) (mask uint64) {
 	return mask
 }
 
-// Run returns where text[from:] first has n bytes of the set in a row, or len(text).
-// n is at most half of Width.
-func (s *Set) Run(text string, from, n int) int {
-	for ; from+n <= len(text); from += Width - n + 1 {
-		starts := s.Mask(text, from)
-		for known := 1; known < n; {
-			more := min(known, n-known)
-			starts, known = starts&(starts>>(more&63)), known+more
+// A pattern is so many places in a row at which a byte of one set is followed by one of another.
+type pattern struct {
+	first, second *Set
+	// stride is how many of the places in a mask can begin a match.
+	stride int
+	// steps has a byte for each time that the known length of a row grows: by how much.
+	steps uint64
+}
+
+var everything = NewSet(func(byte) bool { return true })
+
+// find returns where the first match in text[from:] begins, or len(text).
+func (p *pattern) find(text string, from int) int {
+	for from = p.skip(text, from); from < len(text); from += p.stride {
+		starts := p.first.Mask(text, from)
+		if p.second != everything && starts != 0 {
+			starts &= p.second.Mask(text, from+1)
+		}
+		for steps := p.steps; steps != 0; steps >>= 8 {
+			starts &= starts >> (steps & 63)
 		}
 		if starts != 0 {
 			return from + bits.TrailingZeros64(starts)
 		}
 	}
 	return len(text)
+}
+
+// Run returns where text[from:] first has n bytes of the set in a row, or len(text).
+// n is at most half of Width.
+func (s *Set) Run(text string, from, n int) int {
+	p := pattern{first: s, second: everything, stride: Width - n + 1}
+	for known, shift := 1, 0; known < n; shift += 8 {
+		more := min(known, n-known)
+		p.steps, known = p.steps|uint64(more)<<shift, known+more
+	}
+	return p.find(text, from)
+}
+
+// Then returns the first index from from on at which a byte of the set is followed by one of
+// the next set, or len(text).
+func (s *Set) Then(next *Set, text string, from int) int {
+	p := pattern{first: s, second: next, stride: Width}
+	return p.find(text, from)
 }
 
 // End returns the index of the first byte of text[from:] that is not in the set, or len(text).
@@ -83,17 +113,4 @@ func (s *Set) End(text string, from int) int {
 			return from
 		}
 	}
-}
-
-// Then returns the first index from from on at which a byte of the set is followed by one of
-// the next set, or len(text).
-func (s *Set) Then(next *Set, text string, from int) int {
-	for ; from < len(text); from += Width - 1 {
-		if first := s.Mask(text, from); first != 0 {
-			if pairs := first & (next.Mask(text, from) >> 1); pairs != 0 {
-				return from + bits.TrailingZeros64(pairs)
-			}
-		}
-	}
-	return len(text)
 }

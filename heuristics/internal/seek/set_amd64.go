@@ -15,10 +15,21 @@ func (s *Set) mask(text string) uint64 {
 	case len(text) < Width:
 		var padded [Width]byte
 		copy(padded[:], text)
-		return maskBlock(&s.columns, s.wide, &padded[0]) & (1<<len(text) - 1)
+		return maskBlock(s, &padded[0]) & (1<<len(text) - 1)
 	}
-	return maskBlock(&s.columns, s.wide, unsafe.StringData(text)) //nolint:gosec // It has Width bytes, which are only read.
+	return maskBlock(s, unsafe.StringData(text)) //nolint:gosec // It has Width bytes, which are only read.
+}
+
+// skip returns an index from from on before which no match begins.
+func (p *pattern) skip(text string, from int) int {
+	if !cpu.X86.HasAVX2 || from+Width >= len(text) {
+		return from
+	}
+	return from + skipBlocks(p, text[from:])
 }
 
 //go:noescape
-func maskBlock(columns *[16]byte, wide uint64, block *byte) uint64
+func skipBlocks(p *pattern, text string) int
+
+//go:noescape
+func maskBlock(s *Set, block *byte) uint64

@@ -27,6 +27,15 @@ func (s *Of[T]) New() *T {
 	return t
 }
 
+// Brief is New for a thing that will likely die early. It keeps no neighbour alive once the
+// memory that is kept has run out.
+func (s *Of[T]) Brief() *T {
+	if len(s.free) == 0 && s.used == maxKept {
+		return new(T)
+	}
+	return s.New()
+}
+
 // Make returns n zero Ts, with no room for more.
 func (s *Of[T]) Make(n int) []T {
 	if n > spare {
