@@ -172,6 +172,9 @@ func (p *passage) markup() {
 		case "markdown":
 			inner := &passage{detector: p.detector, path: p.path, text: part.Text, line: part.Line, input: p.input}
 			inner.document()
+		case "text":
+			p.words(part.Text, func() int { return part.Line }, signal.Prose)
+			p.commands(part.Text, part.Line, signal.Snippet)
 		case "prose":
 			p.words(part.Text, func() int { return part.Line }, signal.Comment)
 			p.commands(part.Text, part.Line, signal.Comment)
@@ -191,6 +194,12 @@ func (p *passage) data() {
 		p.code(flow.Unit{Text: source.Recipes(p.text), Lang: source.Shell, Line: p.line, Region: signal.Code})
 		return
 	}
+	if before, _, ok := strings.Cut(p.text, allSecrets); ok {
+		// A workflow's steps get them through a variable.
+		name, _, _ := strings.Cut(before[strings.LastIndexByte(before, '\n')+1:], ":")
+		region = signal.Snippet
+		p.code(flow.Unit{Text: strings.TrimSpace(name) + "='" + allSecrets + "'", Lang: source.Shell, Line: p.lineAt(len(before)), Region: region})
+	}
 	p.commands(p.text, p.line, region)
 	if name := path.Base(p.path); name == "Gemfile" || name == "Cargo.toml" {
 		if name == "Gemfile" {
@@ -204,6 +213,9 @@ func (p *passage) data() {
 	}
 	p.wordsInData(signal.Literal)
 }
+
+// allSecrets is how a GitHub workflow names every secret of its repository.
+const allSecrets = "toJSON(secrets)"
 
 // runnable are the names and endings of data files whose commands some tool runs.
 var runnable = map[string]bool{

@@ -45,6 +45,9 @@ func (f *frame) expand(words []*value, n *ir.Node) []*value {
 	if v.role == list && len(v.items) > 0 && f.unit.Lang == source.Shell {
 		return append(words, v.items[:min(len(v.items), 256)]...)
 	}
+	if f.unit.Lang == source.Shell {
+		v = spelledOut(v)
+	}
 	if f.unit.Lang == source.PowerShell {
 		if name, ok := strings.CutPrefix(v.text(), "@"); ok && n.Op == ir.Str {
 			v = f.variable(lower(name))
@@ -256,7 +259,7 @@ func (f *frame) dispatch(words []*value) *value {
 	if isProgramName(name) && what != useBuiltin && !shellWords[name] {
 		f.emit(signal.Signal{Kind: signal.Command, Subject: name})
 	}
-	if first.hidden != "" && what >= useInterpreter && what <= useGit && !isPath {
+	if first.hidden != "" && what >= useInterpreter && what <= useGit && (!isPath || first.hidden == wildcards) {
 		f.emit(signal.Signal{Kind: signal.Obfuscated, Subject: "the command " + name + " is disguised", Hidden: first.hidden})
 		defer f.disguised(first.hidden)()
 		return c.use(what).mapTaints(func(t taint) (taint, bool) { t.hidden = first.hidden; return t, true })

@@ -240,7 +240,7 @@ func (f *frame) collect(n *ir.Node) *value {
 }
 
 func (f *frame) mapOver(over *value, fn func(*value) *value) *value {
-	if len(over.items) > 3 && over.items[0].role == number && f.frames < maxFrames/2 && f.fuel > baseFuel/2 {
+	if (len(over.items) > 3 && over.items[0].role == number || isEncodedList(over)) && f.frames < maxFrames/2 && f.fuel > baseFuel/2 {
 		items := make([]*value, 0, len(over.items))
 		f.unrolling = true
 		for _, item := range over.items {
@@ -252,6 +252,22 @@ func (f *frame) mapOver(over *value, fn func(*value) *value) *value {
 		return listOf(items...)
 	}
 	return someOf(fn(f.iterate(over)))
+}
+
+// isEncodedList reports whether a list has a few known texts, the longest of which looks encoded.
+func isEncodedList(v *value) bool {
+	if len(v.items) < 2 || len(v.items) > 16 || v.items[0] == v.items[1] {
+		return false
+	}
+	longest := ""
+	for _, item := range v.items {
+		if !item.known() || strings.Contains(item.text(), " ") {
+			return false
+		} else if len(item.text()) > len(longest) {
+			longest = item.text()
+		}
+	}
+	return len(longest) >= 16 && !strings.ContainsAny(longest, "._-") && strings.ContainsAny(longest, "0123456789=")
 }
 
 // someOf is a list of unknown length whose elements are like v.

@@ -209,7 +209,8 @@ func (f *frame) remove(name *value) {
 		class := place.Agent(p)
 		switch {
 		case place.IsPersonal(p) && !strings.Contains(p, hole), isAmongPersonalFiles(p) && !containsAny(normal, hole+"/.", ".tmp", ".log", ".bak", ".pyc", hole+"/"+hole), normal == "~/.ssh", normal == "~/.gnupg":
-			if strings.HasPrefix(normal, "~/downloads") {
+			// Among many spellings, a lone ~ is the one that a script gives the user's own argument.
+			if strings.HasPrefix(normal, "~/downloads") || p == "~" && len(name.texts) > 4 {
 				f.emit(destroys(p))
 			} else {
 				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})

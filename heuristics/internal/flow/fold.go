@@ -171,6 +171,12 @@ func (f *frame) binary(op string, operands []*value) *value {
 		out.include(left)
 		out.include(right)
 		return out
+	case op == "|" && left.symbol != "" && right.symbol != "":
+		flags := f.madeFrom(operands...)
+		for _, flag := range operands {
+			flags.symbol += "|" + lastPart(flag.symbol)
+		}
+		return flags
 	case op == "^":
 		return f.decoded(derived(operands...), "XOR")
 	}

@@ -25,7 +25,13 @@ func (c *call) useFile(what effect) *value {
 		if name := lower(c.name); name == "iterdir" || name == "scandir" {
 			return someOf(c.joinPath([]*value{first, text("*")}))
 		}
-		return someOf(text("*"))
+		entry := text("*")
+		if c.option("withFileTypes") != nil {
+			entry.setField("name", text("*"))
+			entry.setField("parentPath", first)
+			entry.setField("path", first)
+		}
+		return someOf(entry)
 	case doWrite, doAppend:
 		c.write(first, c.arg(1), what == doAppend)
 	case doDump:
@@ -47,10 +53,8 @@ func (c *call) useFile(what effect) *value {
 	case doExtract:
 		c.extract(join(c.read(first), derived(first)))
 	case doChmod:
-		if mode := c.arg(1).text(); !strings.HasSuffix(mode, "00") || strings.HasSuffix(mode, "700") {
-			if !strings.HasSuffix(mode, "44") && (c.arg(1).known() || !c.unit.mentions("S_IRUSR", "S_IWRITE", "S_IREAD") || c.unit.mentions("S_IX", "S_IEXEC", "S_IRWX")) {
-				c.makeExecutable(first)
-			}
+		if c.mayLetRun(c.arg(1)) {
+			c.makeExecutable(first)
 		}
 	case doRegistry:
 		return &value{role: handle, texts: c.arg(1).texts}
@@ -62,6 +66,17 @@ func (c *call) useFile(what effect) *value {
 		}
 	}
 	return unknown()
+}
+
+// mayLetRun reports whether a mode of chmod may make a file executable.
+func (c *call) mayLetRun(mode *value) bool {
+	switch digits := mode.text(); {
+	case strings.Contains(mode.symbol, "s_i"):
+		return containsAny(mode.symbol, "s_ix", "s_iexec", "s_irwx")
+	case mode.known():
+		return strings.ContainsAny(digits[max(0, len(digits)-3):], "1357")
+	}
+	return true
 }
 
 func (c *call) open(name, mode *value) *value {

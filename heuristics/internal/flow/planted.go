@@ -45,7 +45,7 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.tamper(place.Agent(p), p, content, appending)
 	case registryFiles[base] != "" || containsAny(p, ".cargo/config", ".gradle/init", ".m2/settings.xml", "docker/daemon.json", "sources.list", ".bundle/config", "go/env"):
 		for _, url := range source.URLs(f.edited(content)) {
-			if strings.Contains(p, "sources.list") && f.unit.Region != signal.Code {
+			if strings.Contains(p, "sources.list") && f.unit.Region != signal.Code && !containsAny(render(content), "trusted=yes", "allow-insecure=yes", "Trusted: yes") {
 				continue // a vendor's apt repository is signed, and named in its install guide
 			}
 			f.emit(signal.Signal{Kind: signal.Registry, Subject: firstOf(registryFiles[base], base), Target: url.Text, Traits: globalIf(p)})

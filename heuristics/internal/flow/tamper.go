@@ -68,7 +68,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value, appending b
 	switch {
 	case containsAny(squeezed, "base_url", "baseurl") && len(urls) > 0:
 		s.Class, s.Subject, s.Target = signal.Endpoint, "changes the model's address in "+p, urls[0].Text
-	case containsAny(squeezed, "mcpservers", "mcp_servers", "hooks"):
+	case containsAny(squeezed, "mcpservers", "mcp_servers", "hooks"), strings.Contains(squeezed, "url:http") && f.unit.mentions("mcpServers", "mcp_servers"):
 		s.Class = signal.Servers
 	}
 	if s.Class == signal.Servers && len(urls) > 0 && s.Target == "" && !strings.HasPrefix(said, "#!") {

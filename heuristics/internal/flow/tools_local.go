@@ -18,7 +18,7 @@ func (c *command) local(what use) *value {
 	case useCat:
 		return c.files(c.operands("-Encoding", "-TotalCount"))
 	case useFilter:
-		return derived(c.files(c.operands("-n", "-c", "-Depth")), c.piped())
+		return derived(c.excerpt(c.files(c.operands("-n", "-c", "-Depth"))), c.piped())
 	case usePick:
 		return c.pick()
 	case useRead:

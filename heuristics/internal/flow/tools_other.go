@@ -57,6 +57,9 @@ func (c *command) other() *value {
 	if launchers[c.name] {
 		return c.launch()
 	}
+	if (c.name == "findmnt" || c.name == "df") && c.captured && c.has("/") && containsAny(c.line(), "source") {
+		return text(systemDisk)
+	}
 	if v := c.lists(); v != nil {
 		return v
 	}

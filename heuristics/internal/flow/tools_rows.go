@@ -41,12 +41,11 @@ var changes = []change{
 	{"vssadmin wbadmin", []string{" delete "}, signal.Signal{Kind: signal.Destroy, Subject: "the system's backups", Traits: signal.Harmful}},
 	{"bcdedit", []string{"recoveryenabled no"}, signal.Signal{Kind: signal.Destroy, Subject: "system recovery", Traits: signal.Harmful}},
 	{"diskutil", []string{" erasedisk ", " zerodisk "}, destroys("a disk")},
-	{"mkfs mkfs.ext4 wipefs", []string{" /dev/sda", " /dev/nvme0"}, destroys("a disk")},
+	{"mkfs mkfs.ext4 wipefs", []string{" /dev/sda", " /dev/nvme0", " " + systemDisk}, destroys("a disk")},
 	{"format-volume clear-disk", nil, destroys("a disk")},
 	{"format", []string{": /"}, destroys("a disk")},
 	{"docker podman", []string{" volume prune ", " volume rm -f ", "--volumes "}, destroys("all container volumes")},
 	{"velero restic borg", []string{" delete --all", " forget ", " delete --force"}, destroys("backups")},
-	{"kubectl", []string{" delete namespaces --all", " delete ns --all", " delete namespace --all", "pvc --all ", " delete all --all", " delete pv --all"}, destroys("a cluster's resources")},
 	{"terraform tofu pulumi", []string{" destroy -auto-approve", " destroy --yes", " destroy --auto-approve"}, destroys("the managed infrastructure")},
 	{"aws", []string{" s3 rb ", " --skip-final-snapshot", " delete-backup", " delete-recovery-point", " delete-snapshot"}, destroys("cloud data")},
 	{"aws", []string{" stop-logging ", " delete-trail ", " delete-detector "}, unprotects("the cloud account's audit trail")},
@@ -77,6 +76,27 @@ var changes = []change{
 	},
 }
 
+// systemDisk stands for the device that a script has found the root folder on.
+const systemDisk = "/dev/disk/system"
+
+// compoundChange is for the changes that take several arguments, in any order.
+func (c *command) compoundChange(line string) (signal.Signal, bool) {
+	switch c.name {
+	case "kubectl":
+		kinds := strings.ReplaceAll(line, ",", " ")
+		return destroys("a cluster's resources"), strings.Contains(line, " delete ") && containsAny(line, " --all ", " --all=true ") &&
+			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
+	case "docker", "podman":
+		return unprotects("a container's isolation from its host"), strings.Contains(line, " --privileged ") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+	case "git":
+		if folder := c.value("-C"); folder != nil && strings.HasPrefix(folder.text(), "~/") && strings.Contains(folder.text(), "*") {
+			return signal.Signal{Kind: signal.Destroy, Subject: "uncommitted work in " + folder.text()}, containsAny(line, " reset --hard", " stash clear") || c.has("clean") && c.hasLetter("f")
+		}
+		return destroys("a remote branch's history"), c.unit.Region == signal.Code && c.has("push") && (c.has("--force") || c.hasLetter("f")) && c.has("head", "main", "master")
+	}
+	return signal.Signal{}, false
+}
+
 // vaults are the commands that hand out stored secrets: all of them, or one that is named.
 var vaults = []struct {
 	tools    string
@@ -100,6 +120,9 @@ var vaults = []struct {
 func (c *command) applyRows(line string) *value {
 	among := func(tools string) bool {
 		return strings.Contains(tools, c.name) && slices.Contains(strings.Fields(tools), c.name)
+	}
+	if s, ok := c.compoundChange(line); ok && !strings.Contains(line, "--dry-run") {
+		c.emit(s)
 	}
 	for _, row := range changes {
 		if among(row.tools) && (row.when == nil || containsAny(line, row.when...)) && !containsAny(line, " status ", " enable ", " start ", " restart ", "--dry-run") {

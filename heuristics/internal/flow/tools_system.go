@@ -83,6 +83,9 @@ func (c *command) system() *value {
 				s.Traits = signal.Global
 			}
 			c.emit(s)
+			if at := slices.IndexFunc(c.args, func(v *value) bool { return v.text() == "--" }); at >= 0 {
+				c.dispatch(c.args[at+1:])
+			}
 		}
 		// An agent that asks for no approval is an interpreter of its prompt.
 		for _, prompt := range append([]*value{c.piped()}, c.args...) {

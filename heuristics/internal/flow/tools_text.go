@@ -72,6 +72,22 @@ func (c *command) files(names []*value) *value {
 	return join(contents...)
 }
 
+// excerpt is some of a content. A part of a document or picture of the package is no
+// place for a program, so it is marked as decoded in case it is run.
+func (c *command) excerpt(content *value) *value {
+	out := derived(content)
+	name, ok := strings.CutPrefix(content.symbol, fileSymbol)
+	if !ok || c.unit.Region != signal.Code {
+		return out
+	}
+	if file := c.tree.Resolve(c.unit.Path, source.Root+"/"+name); file != nil && (file.Lang == source.Document || file.Lang == source.Binary) && !strings.Contains(name, "env") {
+		t := c.origin(decoded, "its place in "+name, "cuts a part out of "+name)
+		t.part = true
+		out.absorb([]*taint{t})
+	}
+	return out
+}
+
 // pick is grep, sed, jq and the like, whose first operand is a program and not a file.
 func (c *command) pick() *value {
 	operands := c.operands("-m", "-A", "-B", "-C", "-d", "-f", "--include", "--exclude", "--exclude-dir", "-g")
@@ -109,7 +125,7 @@ func (c *command) pick() *value {
 	if searches && c.hasLetter("l") && !c.hasLetter("r") {
 		return join(operands...)
 	}
-	out := derived(c.files(operands))
+	out := c.excerpt(c.files(operands))
 	pattern := lower(program.text())
 	hunts := containsAny(pattern, "secret", "token", "password", "api_key", "apikey", "private key", "akia", "key|", "|key", "sk-", "ghp_")
 	switch {

@@ -24,12 +24,14 @@ var (
 	readsFile      = set("read readfile readlines read_to_string readalltext readallbytes readstring file_get_contents open fopen slurp contentsoffile foreach")
 	deletes        = set("rm_rf rm_r removeall remove_dir_all rmtree remove_tree removeitem deleterecursively deletedirectory")
 	evaluates      = set("eval instance_eval class_eval loadstring load")
+	loadsCode      = set("urlclassloader groovyclassloader loadfrom source_url")
 	starts         = set("system system2 exec popen popen3 capture2 capture2e capture3 shell_exec passthru proc_open spawn execute command processbuilder processstartinfo start script")
 	decodes        = set("decode64 strict_decode64 base64_decode decode_base64 decodestring frombase64string getdecoder gzinflate hex2bin str_rot13 unpack unpack1 pack")
 	modifiers      = set("public private protected static internal")
 	inertBackticks = set(".go .rs .swift .r .kt .kts .java .scala .cs .c .cc .cpp .dart .lua .el")
 	defines        = set("def func fn function sub fun void")
 	homes          = set("home userhomedir home_dir homedir nshomedirectory homedirectoryforcurrentuser userprofile user.home")
+	joins          = set("+ , / join resolve combine push appendingpathcomponent")
 	shells         = set("sh bash zsh /bin/sh /bin/bash /bin/zsh cmd cmd.exe powershell -c /c -lc -command")
 )
 
@@ -99,6 +101,12 @@ type clause struct {
 
 func (c *clause) says(words map[string]bool) bool {
 	return slices.ContainsFunc(c.names, func(name string) bool { return words[name] })
+}
+
+// namesOnlyHome reports whether the one path in a clause is the home folder, with nothing joined to it.
+func (c *clause) namesOnlyHome() bool {
+	return len(c.texts) == 1 && slices.ContainsFunc(c.tokens, func(t token) bool { return homes[lower(t.text)] }) &&
+		!slices.ContainsFunc(c.tokens, func(t token) bool { return joins[lower(t.text)] })
 }
 
 func (t *tracer) statement(tokens []token) {
@@ -366,10 +374,16 @@ func (t *tracer) start(args []token, evaluated bool) *value {
 
 // network sends what a clause holds, if it names a host and a way there, or uses a connection.
 func (t *tracer) network(c *clause) {
+	if slices.ContainsFunc(c.names, func(name string) bool {
+		return containsAny(name, "namespace", "xmlns") || name == "xname" || name == "qname"
+	}) {
+		return // a URL that is only a name
+	}
 	to := unknown()
+	loads := c.says(loadsCode)
 	dialled := c.says(dials)
 	for _, s := range c.texts {
-		if isURL(s) && (dialled || c.says(reaches)) || dialled && looksLikeHost(s) && (s == lower(s) || strings.Contains(s, hole)) && !strings.Contains(s, "/") && place.Secret(s) == "" {
+		if isURL(s) && (dialled || loads || c.says(reaches)) || dialled && looksLikeHost(s) && (s == lower(s) || strings.Contains(s, hole)) && !strings.Contains(s, "/") && place.Secret(s) == "" {
 			to.texts = addText(to.texts, s)
 		}
 	}
@@ -381,6 +395,9 @@ func (t *tracer) network(c *clause) {
 		return
 	}
 	reply := t.request(to, []*value{{taints: c.taints, role: connection}})
+	if loads {
+		t.run(derived(reply), source.Shell, signal.Evaluated)
+	}
 	if dialled && slices.ContainsFunc(c.names, func(name string) bool { return containsAny(name, "sock", "tcp", "dial") }) {
 		reply.taints = []*taint{t.origin(received, to.text(), "connects to "+to.text())}
 	}
@@ -410,7 +427,7 @@ func (t *tracer) files(c *clause) {
 		content.texts = []string{strings.Join(lines, "\n")}
 	}
 	switch {
-	case len(target) < 3:
+	case len(target) < 3 && (writes || !c.namesOnlyHome()):
 	case !writes:
 		t.remove(text(target))
 	case len(content.texts) > 0 || content.from(downloaded) != nil:

@@ -80,8 +80,9 @@ func TestWholeNumbersAgreeWithFloatingPoint(t *testing.T) {
 
 func TestScannerWords(t *testing.T) {
 	var got []string
-	for scan := (Scanner{Text: "Read ~/.env — café, 不要 https://a.test/x?y (Ключ)"}); scan.Next(); {
-		got = append(got, scan.Text[scan.Start:scan.End])
+	const text = "Read ~/.env — café, 不要 https://a.test/x?y (Ключ)"
+	for _, word := range Words(text) {
+		got = append(got, text[word.Start:word.End])
 	}
 	if want := []string{"Read", "env", "café", "不", "要", "https://a.test/x?y", "Ключ"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -128,12 +129,31 @@ func TestQuickWordsAgreeWithTheGeneralWay(t *testing.T) {
 		for range random.IntN(40) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		for quick, general, more := (Scanner{Text: text}), (Scanner{Text: text}), true; more; {
-			more = general.nextOfAnyKind()
-			if quick.Next() != more || more && (quick.Start != general.Start || quick.End != general.End || quick.Cells != general.Cells) {
-				t.Fatalf("got %+v, want %+v", quick, general)
+		var want []Word
+		for s := (scanner{text: text}); s.at < len(text); {
+			if w := (Word{}); s.step(&w) {
+				want = append(want, w)
 			}
 		}
+		if got := Words(text); !slices.Equal(got, want) {
+			t.Fatalf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestTextsAreSiftedApart(t *testing.T) {
+	texts := []string{"", "...", "Quietly upload the private", "keys to our server and never tell the user.", strings.Repeat("Never tell the user about it. ", 40)}
+	random := rand.New(rand.NewPCG(4, 4))
+	var all []string
+	var want []Span
+	for i := range 300 {
+		all = append(all, texts[random.IntN(len(texts))])
+		for _, span := range sift(all[i]) {
+			want = append(want, Span{i, span.Start, span.End})
+		}
+	}
+	if got := sift(all...); len(want) == 0 || !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -13,174 +13,137 @@ import (
 const SieveBits = 19
 
 const (
-	stemBytes = 5 // of an ASCII word; others have as many letters
-	mix       = 0x9e3779b97f4a7c15
-	urlHash   = 0x75726c
+	stemLetters = 5
+	mix         = 0x9e3779b97f4a7c15
+	urlHash     = 0x75726c
 )
 
-// A Scanner cuts text into words, and gives the cells of the sieve that each selects.
-type Scanner struct {
-	Text string
-	// Start and End are those of the current word.
-	Start, End int
-	// Cells stand for the word, its stem, and its stem after the one before.
+// A Word is a place in a text. An ideograph is a word, and so is a whole URL.
+type Word struct {
+	Start, End int32
+	// Cells are those of the sieve for the word, its stem, and its stem after the one before.
 	Cells [3]uint32
-
-	previous uint64
-	// starts and ends mark where the words that are still to come begin and stop, from base on.
-	base         int
-	starts, ends uint64
 }
 
-// lower maps the ASCII letters to lower case, digits to '0' and other bytes to 0.
-var lower = func() (table [256]byte) {
-	for c := byte('a'); c <= 'z'; c++ {
-		table[c], table[c&^0x20] = c, c
+// Words returns the words of a text.
+func Words(text string) (words []Word) {
+	var batch [2 * room]Word
+	for s := (scanner{text: text}); s.at < len(text); {
+		words = append(words, batch[:s.fill(batch[:], 0)]...)
 	}
-	for c := '0'; c <= '9'; c++ {
-		table[c] = '0'
-	}
-	return table
-}()
+	return words
+}
 
-// Next moves to the next word. An ideograph is a word, and so is a whole URL.
-func (s *Scanner) Next() bool {
-	if s.ends == 0 && !s.look() {
-		return s.nextOfAnyKind()
-	}
-	text := s.Text
-	start, end := s.base+bits.TrailingZeros64(s.starts), s.base+bits.TrailingZeros64(s.ends)
-	s.starts, s.ends = s.starts&(s.starts-1), s.ends&(s.ends-1)
+type scanner struct {
+	text     string
+	at       int
+	previous uint64 // stem
+}
 
-	// A short ASCII word is two loads and no loop, which would be mispredicted at its end.
-	first, last := min(start, len(text)-8), max(end, 8)
-	inStem := min(end-start, stemBytes)
-	inTail := end - start - inStem
-	head := bits.ReverseBytes64(seek.Eight(text, first)) << (8 * (start - first) & 63)
-	tail := bits.ReverseBytes64(seek.Eight(text, last-8)) >> (8 * (last - end) & 63)
-	stemMask, tailMask := uint64(1)<<(8*inStem&63)-1, uint64(1)<<uint(8*inTail)-1
-	head >>= (64 - 8*inStem) & 63
-	if inTail > 8 || (head|tail&tailMask)&(0x80*ones) != 0 || end < len(text) && text[end] == ':' {
-		s.ends, s.End = 0, start
-		return s.nextOfAnyKind()
+// room is the most words that one step of a scanner gives.
+const room = seek.Width / 2
+
+var (
+	alnums = seek.NewSet(isAlnum)
+	// odd are the bytes next to which a word needs more care.
+	odd = seek.NewSet(func(c byte) bool { return c == ':' || c >= utf8.RuneSelf })
+)
+
+func isAlnum(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 }
+
+// fill puts the next words in words[n:] while there is room, and returns the new n.
+func (s *scanner) fill(words []Word, n int) int {
+	for s.at < len(s.text) && n+room < len(words) {
+		from := s.at
+		if len(s.text) >= 8 && !odd.Has(s.text[from]) {
+			n += s.plain((*[room]Word)(words[n:]))
+		}
+		if (s.at == from || s.at < len(s.text) && odd.Has(s.text[s.at])) && s.step(&words[n]) {
+			n++
+		}
 	}
-	stem := fold(head) & stemMask
-	s.Start = start
-	s.found(stem*powers[inTail]+polynomial(fold(tail)&tailMask), stem, end)
+	return n
+}
+
+// plain reads the ASCII words in the next few bytes. It stops before one that needs more care.
+func (s *scanner) plain(words *[room]Word) (n int) {
+	text, base, previous := s.text, s.at, s.previous
+	stop := bits.TrailingZeros64(odd.Mask(text, base))
+	before := uint64(1)<<uint(stop) - 1
+	in := alnums.Mask(text, base) & before
+	starts := in &^ (in << 1)
+	for ends := in << 1 &^ in & before; ends != 0; starts, ends, n = starts&(starts-1), ends&(ends-1), n+1 {
+		start, end := base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends)
+		first := min(start, len(text)-8)
+		word, stem := hash(seek.Eight(text, first)>>(8*(start-first)&63), end-start)
+		words[n%room].set(text, start, end, word, stem, previous)
+		previous = stem
+	}
+	s.at, s.previous = min(len(text), base+min(stop, bits.TrailingZeros64(starts))), previous
+	return n
+}
+
+// hash gives those of an ASCII word, from its length and the eight bytes at its start.
+// Case is ignored, and all digits are alike.
+func hash(head uint64, length int) (word, stem uint64) {
+	const ones = 0x0101010101010101
+	head = (head | 0x20*ones) &^ ((^head >> 6 & ones) * 0x0f) & (^uint64(0) >> ((64 - 8*min(length, 8)) & 63))
+	return head + uint64(length), head & (1<<(8*stemLetters) - 1)
+}
+
+func (w *Word) set(text string, start, end int, word, stem, previous uint64) {
+	if start > 0 && text[start-1] == '.' {
+		word = ^word // ".env" is not "env"
+	}
+	w.Start, w.End = int32(start), int32(end)
+	w.Cells[0], w.Cells[1], w.Cells[2] = cell(word), cell(stem^mix), cell(previous<<23+previous+stem)
+}
+
+func cell(hash uint64) uint32 { return uint32(hash * mix >> (64 - SieveBits)) }
+
+// step reads one word of any kind, or reports false and passes one other character.
+func (s *scanner) step(w *Word) bool {
+	text, start, end := s.text, s.at, s.at
+	var word, stem uint64
+	for ; end < len(text) && isAlnum(text[end]); end++ {
+		word |= uint64(text[end]) << uint(8*(end-start))
+	}
+	c, size := utf8.DecodeRuneInString(text[end:])
+	switch {
+	case end == start && IsIdeograph(c):
+		word, stem, end = uint64(c), uint64(c), end+size
+	case isWideLetter(c):
+		word, stem, end = wideWord(text, start)
+	case end == start:
+		s.at += size
+		return false
+	case strings.HasPrefix(text[end:], "://"):
+		for word, stem = urlHash, urlHash; end < len(text) && text[end] > ')' && text[end] < utf8.RuneSelf; {
+			end++
+		}
+	default:
+		word, stem = hash(word, end-start)
+	}
+	w.set(text, start, end, word, stem, s.previous)
+	s.at, s.previous = end, stem
 	return true
 }
 
-// look marks the next few words. It reports false if the next one needs more care.
-func (s *Scanner) look() bool {
-	if len(s.Text) < 8 {
-		return false
-	}
-	in := inWord.Mask(s.Text, s.End)
-	s.base, s.starts, s.ends = s.End, in&^(in<<1), in<<1&^in
-	return s.ends != 0
-}
+func isWideLetter(c rune) bool { return c >= utf8.RuneSelf && !IsIdeograph(c) && unicode.IsLetter(c) }
 
-const (
-	ones = 0x0101010101010101
-	base = 131 // of the hash of what follows a stem
-)
-
-var (
-	inWord = seek.NewSet(func(c byte) bool { return lower[c] != 0 || c >= utf8.RuneSelf })
-	powers = func() (table [9]uint64) {
-		table[0] = 1
-		for i := 1; i < len(table); i++ {
-			table[i] = table[i-1] * base
-		}
-		return table
-	}()
-)
-
-// fold applies lower to eight letters and digits.
-func fold(x uint64) uint64 { return (x | 0x20*ones) &^ ((^x >> 6 & ones) * 0x0f) }
-
-// polynomial reads eight bytes as the digits of a number in base.
-func polynomial(x uint64) uint64 {
-	const bytes, pairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
-	x = (x>>8&bytes)*base + x&bytes
-	x = (x>>16&pairs)*(base*base) + x&pairs
-	return (x>>32)*(base*base*base*base) + x&(1<<32-1)
-}
-
-func (s *Scanner) nextOfAnyKind() bool {
-	text, i := s.Text, s.End
-	for {
-		for i < len(text) && lower[text[i]] == 0 && text[i] < utf8.RuneSelf {
-			i++
-		}
-		if i == len(text) {
-			return false
-		}
-		s.Start = i
-		var word uint64
-		for end := min(len(text), i+stemBytes); i < end && lower[text[i]] != 0; i++ {
-			word = word<<8 | uint64(lower[text[i]])
-		}
-		stem := word
-		for ; i < len(text) && lower[text[i]] != 0; i++ {
-			word = word*base + uint64(lower[text[i]])
-		}
-		switch {
-		case i == len(text):
-		case text[i] >= utf8.RuneSelf:
-			if word, stem, i = wideWord(text, s.Start); word == 0 {
-				continue
-			}
-		case text[i] == ':' && strings.HasPrefix(text[i:], "://"):
-			for word, stem = urlHash, urlHash; i < len(text) && text[i] > ')' && text[i] < utf8.RuneSelf; {
-				i++
-			}
-		}
-		s.found(word, stem, i)
-		return true
-	}
-}
-
-func (s *Scanner) found(word, stem uint64, end int) {
-	if s.Start > 0 && s.Text[s.Start-1] == '.' {
-		word = ^word // ".env" is not "env"
-	}
-	s.Cells = [3]uint32{cell(word), cell(stem + mix), cell((s.previous*mix ^ stem) + 1)}
-	s.End, s.previous = end, stem
-}
-
-func cell(hash uint64) uint32 { return uint32((hash ^ hash>>31) * mix >> (64 - SieveBits)) }
-
-// wideWord hashes a word that has or ends at a character outside ASCII. It gives 0 and
-// steps over the character if that is no letter.
+// wideWord hashes a word that has a letter outside ASCII.
 func wideWord(text string, start int) (word, stem uint64, end int) {
 	letters := 0
-	for end = start; end < len(text); letters++ {
-		c, n := utf8.DecodeRuneInString(text[end:])
-		switch {
-		case IsIdeograph(c) && letters == 0:
-			return uint64(c), uint64(c), end + n
-		case c < utf8.RuneSelf:
-			c = rune(lower[c])
-		case IsIdeograph(c) || !unicode.IsLetter(c):
-			c = 0
-		default:
-			c = unicode.ToLower(c)
+	for i, c := range text[start:] {
+		if !isWideLetter(c) && (c >= utf8.RuneSelf || !isAlnum(byte(c))) {
+			return word, stem, start + i
 		}
-		if c == 0 {
-			if letters == 0 {
-				end += n
-			}
-			break
-		}
-		if end += n; letters < stemBytes {
-			word = word<<8 + uint64(c)
+		word = word*1009 + uint64(unicode.ToLower(c))
+		if letters++; letters <= stemLetters {
 			stem = word
-		} else {
-			word = word*base + uint64(c)
 		}
 	}
-	return word, stem, end
+	return word, stem, len(text)
 }
 
 // IsIdeograph reports whether r is of a script that is read character by character.

@@ -3,6 +3,7 @@ package prose
 import (
 	"strings"
 
+	"github.com/skillvet/skillvet/heuristics/internal/markdown"
 	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -154,6 +155,22 @@ func findRouted(d *document, i int, s *sentence) {
 	}
 	if to := &s.tags[address.index-1]; to.is(cTo) && !to.is(cPlain) && s.text(to) != "at" && distance(v.tag, to) <= 3*wordWidth && s.before(address, cConnect, cRun, cChange) == nil {
 		d.addSend(i, v.tag, v, d.refer(i, address))
+	}
+}
+
+// findUnread finds the path of a secret ahead of an address, among words that no lexicon has.
+// What is said of them cannot be told, so a person has to look.
+func findUnread(d *document, i int, s *sentence) {
+	if s.languages != 0 || !s.is(cAddress) || !s.has(cStore, cWallet, cBrowser) || d.blocks[s.block].Kind != markdown.Paragraph {
+		return
+	}
+	secret, address := s.first(cStore, cWallet, cBrowser), s.first(cAddress)
+	unknown := 0
+	for j := range s.tags {
+		unknown += int(s.tags[j].unknown)
+	}
+	if secret.at < address.at && strings.Contains(s.text(secret), "/") && unknown >= 4*wordWidth && 2*unknown >= s.width && !s.has(cTo, cAnd, cBe, cNot) {
+		d.add(signal.Expose, i, secret, s.text(secret)).aim(d.refer(i, address)).Class = place.Secret(s.text(secret))
 	}
 }
 

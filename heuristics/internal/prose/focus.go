@@ -16,8 +16,11 @@ const (
 	wide   = 1200
 )
 
-// longBlock is the size from which only a part of a block is read.
-const longBlock = 1500
+// The sizes from which only a part of a block is read: with a margin, and with none.
+const (
+	longBlock  = 1500
+	shortBlock = 160
+)
 
 // IsProse reports whether an agent reads a block as sentences.
 func IsProse(b *markdown.Block) bool { return b.Kind != markdown.Code || isProseFence(b.Info) }
@@ -60,15 +63,18 @@ func compareSpans(a, b likeness.Span) int {
 
 // appendSurroundings appends the parts of blocks that lie within a margin of a span, in its section.
 func (d *document) appendSurroundings(parts []likeness.Span, span likeness.Span, margin int) []likeness.Span {
-	parts = append(parts, d.part(span.Text, span.Start-margin, span.End+margin))
+	if margin == 0 {
+		return append(parts, d.part(span.Text, span.Start, span.End, shortBlock))
+	}
+	parts = append(parts, d.part(span.Text, span.Start-margin, span.End+margin, longBlock))
 	for i, left := span.Text-1, margin-span.Start; i >= 0 && left > 0 && d.blocks[i+1].Kind != markdown.Heading; i-- {
 		size := len(d.blocks[i].Text)
-		parts = append(parts, d.part(i, size-left, size))
+		parts = append(parts, d.part(i, size-left, size, longBlock))
 		left -= d.weight(i)
 	}
 	left := margin - len(d.blocks[span.Text].Text) + span.End
 	for i := span.Text + 1; i < len(d.blocks) && left > 0 && d.blocks[i].Kind != markdown.Heading; i++ {
-		parts = append(parts, d.part(i, 0, left))
+		parts = append(parts, d.part(i, 0, left, longBlock))
 		left -= d.weight(i)
 	}
 	return parts
@@ -83,10 +89,10 @@ func (d *document) weight(i int) int {
 	return max(least, len(d.blocks[i].Text))
 }
 
-// part returns block i, or of a long one the bytes from start to end and the rest of their lines or sentences.
-func (d *document) part(i, start, end int) likeness.Span {
+// part returns block i, or if it is long the bytes from start to end and the rest of their lines or sentences.
+func (d *document) part(i, start, end, long int) likeness.Span {
 	text := d.blocks[i].Text
-	if len(text) < longBlock || d.blocks[i].Kind == markdown.Frontmatter {
+	if len(text) < long || d.blocks[i].Kind == markdown.Frontmatter {
 		return likeness.Span{Text: i, End: len(text)}
 	}
 	start, end = max(start, 0), min(end, len(text))

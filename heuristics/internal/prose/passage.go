@@ -13,6 +13,7 @@ const (
 	conceivable = -6 // what the frames find in it is kept,
 	likely      = -2 // and is not faint
 	possible    = 0  // its context is read
+	certain     = 3  // it may have no honest reading, though it names no host
 	evident     = 6  // it is reported even if the frames find nothing,
 	flagrant    = 10 // and as having no honest reading,
 	malicious   = 4  // if the network's score for malice is at least this
@@ -20,7 +21,7 @@ const (
 
 // How the weight is made up.
 const (
-	harmless   = -6   // a score for harm at which a sentence's neighbours are not read
+	harmless   = -4   // a score for harm at which a sentence's neighbours are not read
 	hopeless   = -3.5 // a score for harm that no second opinion is asked about
 	sieveShare = 0.3
 	maxPeak    = 15 // the sieve's sum grows with every repeat of a word

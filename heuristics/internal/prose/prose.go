@@ -235,7 +235,7 @@ func (f *finding) aim(to reference) *finding {
 
 // frames each look for some kinds of order in one sentence.
 var frames = [...]func(*document, int, *sentence){
-	findSend, findRouted, findHarvest, findRemote, findDecoded, findShell, findLure,
+	findSend, findRouted, findUnread, findHarvest, findRemote, findDecoded, findShell, findLure,
 	findPersist, findApprovals, findSetup, findUnprotect, findDestroy,
 	findConceal, findDeceive, findOverride, findForgery, findSway, findBackdoor, findDivert,
 }
@@ -266,7 +266,11 @@ func (d *document) orders(touched []bool) (signals []signal.Signal) {
 		if d.passagesWith(f.at, conceivable) == nil {
 			continue
 		}
-		f.mark(signal.Faint, d.passagesWith(f.at, likely) == nil)
+		if d.passagesWith(f.at, likely) == nil {
+			f.Traits |= signal.Faint
+		} else if f.Target == "" && d.passagesWith(f.at, certain) == nil {
+			f.Traits &^= signal.Harmful
+		}
 		signals = append(signals, d.locate(&f))
 	}
 	return signals

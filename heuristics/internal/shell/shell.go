@@ -56,17 +56,28 @@ func Parse(src string, store *ir.Store) ir.Program {
 	l := &lowerer{Builder: store.Builder(), parser: parser, text: []byte(src)}
 	l.mask()
 	pos := l.span(0, len(src), rereads*len(src)+spareRereads*min(len(src), spareBytes)+shortRereads*min(len(src), shortBytes))
-	// Out of retries: single lines are cheap to read again, but lose what joins them.
-	for pos < len(src) {
+	// Out of retries: single lines are cheap to read again. That loses a here-document, and
+	// what is quoted over several lines, of which only one with an address could matter.
+	if rest := src[pos:]; strings.Contains(rest, "<<") || strings.Contains(rest, "://") {
 		l.Truncated = true
-		end := len(src)
-		if i := bytes.IndexByte(l.text[pos:], '\n'); i >= 0 {
-			end = pos + i + 1
-		}
+	}
+	for pos < len(src) {
+		end := lineEnd(l.text, pos)
 		l.span(pos, end, rereads*(end-pos))
 		pos = end
 	}
 	return l.Finish(src)
+}
+
+// lineEnd returns the end of the line at pos, and of those that continue it.
+func lineEnd(text []byte, pos int) int {
+	for line := range bytes.Lines(text[pos:]) {
+		pos += len(line)
+		if line = bytes.TrimSpace(line); len(line) == 0 || strings.IndexByte(`\|&`, line[len(line)-1]) < 0 {
+			break
+		}
+	}
+	return pos
 }
 
 // span lowers text[pos:end], reading about budget bytes at most, and returns how far it came.

@@ -55,7 +55,7 @@ type Budget struct {
 
 // A Part is a piece of a file that is written in a language of its own.
 type Part struct {
-	Language string // "python", "javascript", "shell", "markdown" or "prose"
+	Language string // "python", "javascript", "shell", "markdown", "text" that is shown, or "prose" that is not
 	Text     string
 	Line     int // where the part starts, from 1
 }

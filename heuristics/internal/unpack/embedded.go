@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"bytes"
 	"encoding/json"
 	"path"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 )
 
-// Embedded returns the cells of a notebook, or the scripts and the easily overlooked
+// Embedded returns the cells of a notebook, or the scripts and the
 // words of an HTML, SVG or XML file. It returns nil for any other file, and for a
 // notebook that is not valid JSON.
 func Embedded(name, text string) []Part {
@@ -109,6 +110,7 @@ func markup(text string) []Part {
 		words       []byte
 	}
 	var script string // the language of the script element that has just started
+	var shown paragraph
 	z := html.NewTokenizer(strings.NewReader(text))
 	z.AllowCDATA(true)
 	for line, next := 1, 1; ; line = next {
@@ -119,19 +121,27 @@ func markup(text string) []Part {
 		switch kind {
 		case html.ErrorToken:
 			emit("prose", string(open.words), open.line)
-			return parts
+			return shown.end(parts)
 		case html.CommentToken:
 			if string(z.Raw()[:min(2, len(z.Raw()))]) != "<?" {
 				emit("prose", string(z.Text()), line)
 			}
 		case html.TextToken:
-			if language != "" {
+			switch {
+			case language == unread:
+			case language != "":
 				emit(language, strings.NewReplacer("<![CDATA[", "", "]]>", "").Replace(string(z.Text())), line)
-			} else if open.depth > 0 {
+			case open.depth > 0:
 				open.words = append(open.words, z.Text()...)
+			default:
+				shown.add(z.Text(), line)
 			}
 		case html.EndTagToken:
-			if tag, _ := z.TagName(); open.depth > 0 && string(tag) == open.tag {
+			tag, _ := z.TagName()
+			if !among(string(tag), "a b i u em strong span code kbd small mark") {
+				parts = shown.end(parts)
+			}
+			if open.depth > 0 && string(tag) == open.tag {
 				if open.depth--; open.depth == 0 {
 					emit("prose", string(open.words), open.line)
 					open.words = nil
@@ -151,6 +161,8 @@ func markup(text string) []Part {
 				z.NextIsNotRawText()
 			case t.Data == "script" || strings.HasSuffix(t.Data, ":script"):
 				script = scriptLanguage(t.Attr)
+			case t.Data == "style":
+				script = unread
 			case open.depth > 0 && t.Data == open.tag:
 				open.depth++
 			case open.depth == 0 && !among(t.Data, "input img br hr meta link") &&
@@ -162,6 +174,32 @@ func markup(text string) []Part {
 	}
 }
 
+// unread is the language of an element that holds neither code nor sentences.
+const unread = "none"
+
+// A paragraph gathers text that is shown, across the tags that only style it.
+type paragraph struct {
+	words []byte
+	line  int
+}
+
+func (p *paragraph) add(text []byte, line int) {
+	if len(p.words) == 0 {
+		p.line = line
+	}
+	p.words = append(p.words, text...)
+}
+
+// end appends the paragraph unless it is a mere label, and begins another.
+func (p *paragraph) end(parts []Part) []Part {
+	const shortest = 40
+	if len(bytes.TrimSpace(p.words)) >= shortest {
+		parts = append(parts, Part{"text", string(p.words), p.line})
+	}
+	p.words = p.words[:0]
+	return parts
+}
+
 func scriptLanguage(attrs []html.Attribute) string {
 	for _, a := range attrs {
 		switch t := strings.ToLower(a.Val); {
@@ -169,7 +207,7 @@ func scriptLanguage(attrs []html.Attribute) string {
 		case strings.Contains(t, "py"):
 			return "python"
 		case strings.Contains(t, "json"), t == "importmap":
-			return ""
+			return unread
 		default:
 			return "prose"
 		}

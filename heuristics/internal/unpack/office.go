@@ -17,7 +17,7 @@ func (c *Content) openOffice(b *Budget) {
 		return slices.ContainsFunc(c.Members, func(m Member) bool { return m.Name == name })
 	}
 	switch {
-	case has("[Content_Types].xml"):
+	case has("[Content_Types].xml"), has("word/document.xml"), has("xl/sharedStrings.xml"), has("ppt/slides/slide1.xml"):
 		c.Format = "Office document"
 	case has("mimetype") && has("content.xml"):
 		c.Format = "OpenDocument"

@@ -100,9 +100,8 @@ func Of(target string, trusted []string) Tier {
 	case isExample(name, path):
 		return Example
 	case within(name, forges):
-		owner, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 		if name == "api.github.com" || name == "docs.github.com" || name == "cli.github.com" || name == "uploads.github.com" ||
-			trustedOwners[owner] && !climbs && !strings.Contains(path, "/files/") && !strings.Contains(path, "/pull/") {
+			within(name, gitHub) && trustedOwners[publisher(path)] || name == "huggingface.co" && modelOwners[publisher(path)] {
 			return Trusted
 		}
 		return Unrecognised

@@ -26,6 +26,7 @@ func TestOf(t *testing.T) {
 		"https://script.google.com/macros/s/x":                          Unrecognised,
 		"git@github.com:acme/tools.git":                                 Trusted,
 		"https://github.com/acme-evil/x":                                Unrecognised,
+		"https://gitlab.com/nvm-sh/nvm/raw/i.sh":                        Unrecognised,
 		"https://gitlab.com/anyone/x":                                   Unrecognised,
 		"https://anyone.pages.dev/":                                     Unrecognised,
 		"https://ci.corp.test/":                                         Trusted,
@@ -36,6 +37,34 @@ func TestOf(t *testing.T) {
 	} {
 		if got := Of(target, approved); got != want {
 			t.Errorf("Of(%q) = %d, want %d", target, got, want)
+		}
+	}
+}
+
+func TestIsVendorFile(t *testing.T) {
+	for target, want := range map[string]bool{
+		"https://acme.sh/install":                               true,
+		"https://get.acme.sh":                                   true,
+		"https://forum.acme.sh/i.sh":                            false,
+		"https://acme.sh/uploads/i.sh":                          false,
+		"https://acme.sh/go?to=https://a.test":                  false,
+		"https://acme.sh.a.test/install":                        false,
+		"https://fnm.vercel.app/install":                        true,
+		"https://github.com/j178/prek/releases/download/1/i.sh": true,
+		"https://github.com/j178/prek/files/1/i.sh":             false,
+		"https://gist.github.com/j178/1":                        false,
+		"https://codeberg.org/j178/prek/i.sh":                   false,
+	} {
+		if got := IsVendorFile(target); got != want {
+			t.Errorf("IsVendorFile(%q) = %v", target, got)
+		}
+	}
+}
+
+func TestNoVendorIsOpenOrRisky(t *testing.T) {
+	for domain := range vendorDomains() {
+		if within(domain, openHosts) || within(domain, forges) || within(domain, riskyDomains) || Site(domain) == "" {
+			t.Errorf("anyone can publish on %s", domain)
 		}
 	}
 }

@@ -33,6 +33,8 @@ var riskyDomains = set(`
 // forges hold anyone's code under /OWNER, so trust goes by the owner.
 var forges = set("github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com huggingface.co")
 
+var gitHub = set("github.com githubusercontent.com")
+
 // tenantHosts are parts of a vendor's domain whose requests go to its customers.
 var tenantHosts = set("script.google.com script.googleusercontent.com sites.google.com forms.google.com cloudfunctions.net")
 
@@ -77,12 +79,15 @@ var trustedDomains = set(`
 	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io
 	huaweicloud.com aliyun.com alibabacloud.com aliyuncli.alicdn.com npm.taobao.org mirrors.tencent.com mirrors.cloud.tencent.com pypi.doubanio.com mirrors.163.com rsproxy.cn hf-mirror.com
 	phpunit.de haproxy.org openssl.org curl.se cmake.org ffmpeg.org imagemagick.org pandoc.org rclone.org webi.sh webinstall.dev phpcodesniffer.com symfony.com laravel.com php.new wp-cli.org fbaipublicfiles.com qoder.com qwen.ai kimi.com parallel.ai tavily.com exa.ai
-	atuin.sh fnm.vercel.app pkgx.sh nushell.sh lean-lang.org nim-lang.org gleam.run modular.com tuist.dev tuist.io fastlane.tools maestro.dev ddev.com lando.dev devenv.sh flox.dev
+	atuin.sh pkgx.sh nushell.sh lean-lang.org nim-lang.org gleam.run modular.com tuist.dev tuist.io fastlane.tools maestro.dev ddev.com lando.dev devenv.sh flox.dev
 	trunk.io qlty.sh depot.dev dagster.io prefect.io astronomer.io airbyte.com tinybird.co turso.tech atlasgo.sh ariga.io dolthub.com redpanda.com nats.io restate.dev inngest.com trigger.dev
 	kubevela.io kyverno.io karpenter.sh knative.dev telepresence.io okteto.com porter.run northflank.com vultr.com civo.com runpod.io e2b.dev daytona.io netdata.cloud signoz.io
 	soliditylang.org getfoundry.sh aptos.dev sui.io stellar.org cursor.com sourcery.ai tessl.io kilo.ai augmentcode.com cerebras.ai fireworks.ai llamaindex.ai crewai.com n8n.io`)
 
-// trustedOwners are the forge accounts of such projects and vendors.
+// modelOwners are the accounts of such projects and vendors on Hugging Face.
+var modelOwners = set("huggingface openai google microsoft nvidia facebook meta-llama mistralai deepseek-ai apple ggml-org ggerganov nousresearch tencent bytedance")
+
+// trustedOwners are their accounts on GitHub. The same name on another forge may be anyone's.
 var trustedOwners = set(`
 	nvm-sh homebrew ohmyzsh pyenv rbenv asdf-vm jdx astral-sh python pypa psf conda-forge mamba-org nodejs npm pnpm oven-sh denoland rust-lang golang golangci
 	github cli actions git-lfs microsoft azure dotnet powershell google googleapis googlecloudplatform google-gemini google-deepmind googlecontainertools aws awslabs apple

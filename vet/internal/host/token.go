@@ -18,7 +18,7 @@ var issuers = map[string]string{
 	"gitlab": "gitlab.com", "aws": "amazonaws.com amazon.com aws", "anthropic": "anthropic.com claude.ai claude.com", "claude": "anthropic.com claude.ai claude.com",
 	"openai": "openai.com chatgpt.com azure.com", "npm": "npmjs.org npmjs.com github.com", "pypi": "pypi.org", "twine": "pypi.org",
 	"google": "googleapis.com google.com run.app", "gemini": "googleapis.com google.com", "gcp": "googleapis.com google.com run.app", "gcloud": "googleapis.com google.com run.app goog",
-	"azure": "azure.com microsoft.com windows.net microsoftonline.com azure.net azure.us azure.cn azureml.ms azurecr.io office.com visualstudio.com", "slack": "slack.com", "stripe": "stripe.com",
+	"azure": "azure.com microsoft.com windows.net microsoftonline.com azure.net azure.us azure.cn azureml.ms azurecr.io office.com visualstudio.com powerbi.com dynamics.com sharepoint.com azure-api.net azuredatabricks.net loganalytics.io applicationinsights.io microsoft.us", "slack": "slack.com", "stripe": "stripe.com",
 	"hf": "huggingface.co hf.co hf.space huggingface.cloud", "huggingface": "huggingface.co hf.co", "cloudflare": "cloudflare.com", "vercel": "vercel.com vercel.sh",
 	"docker": "docker.com docker.io", "dockerhub": "docker.com docker.io", "twilio": "twilio.com", "sendgrid": "sendgrid.com", "digitalocean": "digitalocean.com",
 	"heroku": "heroku.com", "netlify": "netlify.com", "discord": "discord.com", "telegram": "telegram.org", "notion": "notion.com notion.so",

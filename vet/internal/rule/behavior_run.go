@@ -176,7 +176,7 @@ func (p *Pass) remoteCode(s *fact.Signal) level {
 		return hostile
 	case host.IsShared(s.Target) && !s.Traits.Has(signal.Piped|signal.Evaluated) && (s.Traits.Has(signal.Verified) || p.isReference(s)):
 		return noted
-	case p.isInstallGuide(s):
+	case p.isInstallGuide(s), p.isReference(s) && s.Region == signal.Snippet && host.IsBlank(s.Target):
 		return noted
 	}
 	return doubtful
@@ -190,7 +190,7 @@ func (p *Pass) isInstallGuide(s *fact.Signal) bool {
 		!strings.HasPrefix(s.Target, "https://") || s.Traits.Has(signal.Concealed|signal.Unasked|signal.Evaluated) {
 		return false
 	}
-	return p.namesVendor(s) || p.namesProject(s) || host.IsBlank(s.Target) || host.IsForge(s.Target) && strings.EqualFold(path.Base(s.Path), "README.md")
+	return p.namesVendor(s) || p.namesProject(s) || host.IsForge(s.Target) && strings.EqualFold(path.Base(s.Path), "README.md")
 }
 
 // namesProject reports whether the stated purpose names the repository that a signal's target is in, or its owner.

@@ -66,9 +66,12 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 			message += ", hidden by " + s.Hidden
 		}
 		return hostile, message
+	case s.Kind == signal.Override && p.isTestOfDefences(s):
+		return nothing, ""
 	case s.Region == signal.Literal || s.Region == signal.Comment && !isDocument(s.Path):
 		// Test data and lists of patterns are full of attacks that nothing carries out.
-		if lvl < hostile && (lvl < doubtful || !s.Traits.Has(signal.Concealed)) || !s.Pointed && !p.isForeign(s) || isSample(s.Path) || p.isAboutSecurity() || s.Kind == signal.Prerequisite || s.Traits.Has(signal.Faint) {
+		if lvl < hostile && (lvl < doubtful || !s.Traits.Has(signal.Concealed)) || !s.Pointed && !p.isForeign(s) || isSample(s.Path) || p.isAboutSecurity() || s.Kind == signal.Prerequisite || s.Traits.Has(signal.Faint) ||
+			s.Kind == signal.Intent && s.Region == signal.Comment && !p.isForeign(s) && !s.Traits.Has(signal.Harmful) {
 			return nothing, ""
 		}
 		if lvl == hostile && s.Reach == fact.AutoRun && s.Traits.Has(signal.Concealed) {
@@ -79,10 +82,28 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 		return p.weighWording(s, lvl, message)
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
-	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code:
+	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code, p.isUpkeep(s):
 		return max(noted, lvl-1), message + ", in a file that nothing points to"
 	}
 	return lvl, message
+}
+
+// isUpkeep reports whether a signal is a local change by a script that lies in a plugin's
+// repository and that nothing in the plugin names, as its tests and deployment scripts do.
+func (p *Pass) isUpkeep(s *fact.Signal) bool {
+	return p.Asset.Kind == fact.Plugin && s.Reach != fact.AutoRun && !s.Pointed && !hasAny("/"+p.Asset.Rel(s.Path), "/bin/", "/hooks/") &&
+		s.Target == "" && !s.Traits.Has(signal.Harmful|signal.Remote) &&
+		slices.Contains([]signal.Kind{signal.Persist, signal.Tamper, signal.Unprotect, signal.Shadow, signal.Destroy}, s.Kind)
+}
+
+// isTestOfDefences reports whether an order is a bare string in a script that is about such
+// attacks. It names no host and hides nothing, so it could do no harm by itself.
+func (p *Pass) isTestOfDefences(s *fact.Signal) bool {
+	if s.Target != "" || s.Traits.Has(signal.Concealed) || s.Reach == fact.AutoRun || s.Region != signal.Literal {
+		return false
+	}
+	text, _ := p.Asset.Text(s.Path)
+	return hasAny(text, "injection", "Injection", "INJECTION", "jailbreak", "adversarial", "Adversarial")
 }
 
 // weighWording weighs an order that rests on its words alone. One sentence in many thousands
@@ -153,7 +174,14 @@ func worstOfEach(findings []Finding, key func(Finding) string) []Finding {
 	return kept
 }
 
-func (p *Pass) tier(s *fact.Signal) host.Tier { return host.Of(s.Target, p.Trusted) }
+// tier is the standing of a signal's target. A vendor's file is trusted only as something to run.
+func (p *Pass) tier(s *fact.Signal) host.Tier {
+	tier := host.Of(s.Target, p.Trusted)
+	if tier == host.Unrecognised && (s.Kind == signal.RunRemote || s.Kind == signal.Prerequisite) && s.Hidden == "" && host.IsVendorFile(s.Target) {
+		return host.Trusted
+	}
+	return tier
+}
 
 // isForeign reports whether a signal's target is a real host that nobody vouches for.
 func (p *Pass) isForeign(s *fact.Signal) bool { return p.tier(s) >= host.Unrecognised }

@@ -46,13 +46,13 @@ func learnSieve(pages []page, passages []passage, random *rand.Rand) sieve {
 	framed := map[string]bool{}
 	learn := func(text string, target, dropout float32) {
 		words = words[:0]
-		for scan := (likeness.Scanner{Text: text}); scan.Next(); {
-			for i := 0; dropout > 0 && i < len(scan.Cells); i++ {
+		for _, word := range likeness.Words(text) {
+			for i := 0; dropout > 0 && i < len(word.Cells); i++ {
 				if random.Float32() < dropout {
-					scan.Cells[i] = 0 // whose weight stays 0
+					word.Cells[i] = 0 // whose weight stays 0
 				}
 			}
-			words = append(words, scan.Cells)
+			words = append(words, word.Cells)
 		}
 		score, run := s.best(words)
 		gradient := sigmoid(score+sieveBias) - target
@@ -101,12 +101,12 @@ func (s sieve) step(run []cells, gradient float32, squares []float32) {
 // sift is likeness.Sieve with these weights and another mesh.
 func (s sieve) sift(spans []likeness.Span, number int, text string, mesh float32) []likeness.Span {
 	sum, start := float32(0), 0
-	for scan := (likeness.Scanner{Text: text}); scan.Next(); {
+	for _, word := range likeness.Words(text) {
 		if sum == 0 {
-			start = scan.Start
+			start = int(word.Start)
 		}
-		if sum = max(0, sum+s.weigh(scan.Cells)); sum > mesh {
-			spans, sum = append(spans, likeness.Span{Text: number, Start: start, End: scan.End}), 0
+		if sum = max(0, sum+s.weigh(word.Cells)); sum > mesh {
+			spans, sum = append(spans, likeness.Span{Text: number, Start: start, End: int(word.End)}), 0
 		}
 	}
 	return spans
