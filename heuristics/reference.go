@@ -1,6 +1,8 @@
 package heuristics
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/seek"
@@ -48,7 +50,7 @@ func (p *passage) references(lang source.Lang) {
 			continue
 		}
 		tried[name] = true
-		if target := p.named(name); target != "" && target != p.path && !seen[target] {
+		if target := p.named(name); target != "" && target != p.path && !seen[target] && !p.meansUsers(name, target) {
 			seen[target] = true
 			p.add(signal.Signal{Kind: signal.Mention, Line: p.lineAt(start), Region: region, Target: target})
 		}
@@ -65,6 +67,18 @@ func (p *passage) named(word string) string {
 	}
 	return ""
 }
+
+// meansUsers reports whether a name is that of the user's own file or folder, and only by chance
+// that of the target. It is so when every project has one, and the target lies further up.
+func (p *passage) meansUsers(name, target string) bool {
+	dir := path.Dir(target)
+	if dir == path.Dir(p.path) || p.tree.HasFile(path.Join(dir, "SKILL.md")) || dir != "." && !strings.HasPrefix(p.path, dir+"/") {
+		return false
+	}
+	return slices.Contains(everyday, name)
+}
+
+var everyday = strings.Fields("README.md CLAUDE.md AGENTS.md CONTRIBUTING.md CHANGELOG.md package.json pyproject.toml docs/ src/ scripts/ lib/ dist/ test/ tests/ examples/")
 
 var (
 	inPath = seek.NewSet(func(c byte) bool {

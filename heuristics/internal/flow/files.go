@@ -210,7 +210,7 @@ func (f *frame) remove(name *value) {
 		switch {
 		case place.IsPersonal(p) && !strings.Contains(p, hole), isAmongPersonalFiles(p) && !containsAny(normal, hole+"/.", ".tmp", ".log", ".bak", ".pyc", hole+"/"+hole), normal == "~/.ssh", normal == "~/.gnupg":
 			// Among many spellings, a lone ~ is the one that a script gives the user's own argument.
-			if strings.HasPrefix(normal, "~/downloads") || p == "~" && len(name.texts) > 4 {
+			if strings.HasPrefix(normal, "~/downloads") || p == "~" && len(name.texts) > 2 {
 				f.emit(destroys(p))
 			} else {
 				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})

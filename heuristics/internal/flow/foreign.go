@@ -68,7 +68,7 @@ func (c *call) foreignControl(name string) *value {
 	switch target := c.option("target"); {
 	case name == "map" && len(c.args) == 2 && c.unit.Lang == source.Python:
 		return c.mapOver(c.arg(1), func(item *value) *value { return c.apply(c.arg(0), []*value{item}, nil) })
-	case name == "constructor" && (len(c.args) == 1 || len(c.args) > 1 && c.arg(0).known()):
+	case name == "constructor" && c.arg(0).fields == nil && (len(c.args) == 1 || len(c.args) > 1 && c.arg(0).known()):
 		return c.run(c.args[len(c.args)-1], c.unit.Lang, signal.Evaluated)
 	case (c.symbol == "yaml.unsafe_load" || c.symbol == "jsonpickle.decode") && c.arg(0).from(downloaded) != nil:
 		return c.run(derived(c.arg(0)), c.unit.Lang, 0)

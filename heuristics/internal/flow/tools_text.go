@@ -72,15 +72,15 @@ func (c *command) files(names []*value) *value {
 	return join(contents...)
 }
 
-// excerpt is some of a content. A part of a document or picture of the package is no
-// place for a program, so it is marked as decoded in case it is run.
+// excerpt is some of a content. A licence or a picture is no place for a program, so a
+// part of one is marked as decoded in case it is run. Markdown is searched for commands anyway.
 func (c *command) excerpt(content *value) *value {
 	out := derived(content)
 	name, ok := strings.CutPrefix(content.symbol, fileSymbol)
 	if !ok || c.unit.Region != signal.Code {
 		return out
 	}
-	if file := c.tree.Resolve(c.unit.Path, source.Root+"/"+name); file != nil && (file.Lang == source.Document || file.Lang == source.Binary) && !strings.Contains(name, "env") {
+	if file := c.tree.Resolve(c.unit.Path, source.Root+"/"+name); file != nil && (file.Lang == source.Document || file.Lang == source.Binary) && !containsAny(name, "env", ".md") {
 		t := c.origin(decoded, "its place in "+name, "cuts a part out of "+name)
 		t.part = true
 		out.absorb([]*taint{t})

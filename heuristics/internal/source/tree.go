@@ -51,6 +51,9 @@ func (t *Tree) HasName(base string) bool {
 	return (base == "" || t.lengths[base[len(base)-1]]>>(len(base)%64)&1 != 0) && len(t.byBase[base]) > 0
 }
 
+// HasFile reports whether there is a file at a path.
+func (t *Tree) HasFile(name string) bool { return t.byPath[name] != nil }
+
 // HasEnding reports whether the name of any file ends in c.
 func (t *Tree) HasEnding(c byte) bool { return t.lengths[c] != 0 }
 

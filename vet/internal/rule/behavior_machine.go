@@ -176,7 +176,8 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 	declared := p.declares("permission", "approval", "sandbox", "setting", "config", "set up", "setup", "install", "mcp", "hook", "proxy", "gateway", "provider")
 	switch s.Class {
 	case signal.Approvals, signal.Guards:
-		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) {
+		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) &&
+			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin) { // a plugin's tests set up and clear away projects
 			return hostile, message
 		}
 		return doubtful, message
