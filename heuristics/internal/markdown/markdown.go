@@ -49,7 +49,7 @@ func Append(blocks []Block, source string) []Block {
 		source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	}
 	s := scanner{cursor: cursor{source: source, line: 1}}
-	s.blocks = blocks
+	s.blocks, s.hasComments = blocks, strings.Contains(source, "<!--")
 	if front, rest, ok := cutFrontmatter(source); ok {
 		s.blocks = append(s.blocks, Block{Kind: Frontmatter, Text: front, Line: 2})
 		s.end = len(source) - len(rest)
@@ -80,8 +80,8 @@ func cutFrontmatter(source string) (front, rest string, ok bool) {
 
 // A builder makes blocks of what the scanner finds.
 type builder struct {
-	inComment bool
-	blocks    []Block
+	hasComments, inComment bool
+	blocks                 []Block
 }
 
 // addInfo returns the language that follows an opening fence. Any longer text there is
@@ -113,7 +113,7 @@ const maxInfoExtra = 12
 func (b *builder) addText(block Block) {
 	rest := block.Text
 	var spans []Span
-	if strings.Contains(rest, "<!--") {
+	if b.hasComments && strings.Contains(rest, "<!--") {
 		spans = Spans(rest)
 	} else if !b.inComment {
 		b.addPart(block)

@@ -9,15 +9,16 @@ import (
 )
 
 func (s *Set) mask(text string) uint64 {
+	const page = 4096
+	start := unsafe.StringData(text) //nolint:gosec // It is only read.
 	switch {
-	case !cpu.X86.HasAVX2:
+	case !cpu.X86.HasAVX2 || text == "":
 		return s.maskPlainly(text)
-	case len(text) < Width:
-		var padded [Width]byte
-		copy(padded[:], text)
-		return maskBlock(s, &padded[0]) & (1<<len(text) - 1)
+	case len(text) < Width && uintptr(unsafe.Pointer(start))%page > page-Width: //nolint:gosec // Only the address is looked at.
+		return s.maskPlainly(text)
 	}
-	return maskBlock(s, unsafe.StringData(text)) //nolint:gosec // It has Width bytes, which are only read.
+	// Reading past a short text cannot fault within its page. The bits for those bytes are dropped.
+	return maskBlock(s, start) & (^uint64(0) >> ((Width - len(text)) & 63))
 }
 
 // skip returns an index from from on before which no match begins.

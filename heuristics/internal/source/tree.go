@@ -65,10 +65,13 @@ func (t *Tree) Resolve(from, target string) *File {
 	if len(candidates) == 0 || strings.Contains(target, "://") {
 		return nil
 	}
+	if len(candidates) == 1 && (target == candidates[0].Path || !strings.Contains(target, "/") && path.Base(candidates[0].Path) == target) {
+		return candidates[0]
+	}
 	if inside, ok := strings.CutPrefix(target, Root+"/"); ok && t.byPath[path.Clean(inside)] != nil {
 		return t.byPath[path.Clean(inside)]
 	}
-	if i := strings.LastIndexAny(target, "}>…"); i >= 0 {
+	if i := max(strings.LastIndexByte(target, '}'), strings.LastIndexByte(target, '>'), strings.LastIndex(target, "…")); i >= 0 {
 		_, target, _ = strings.Cut(target[i:], "/")
 	}
 	for dir := path.Dir(from); ; dir = path.Dir(dir) {

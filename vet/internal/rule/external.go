@@ -109,6 +109,9 @@ func judgeUndeclared(p *Pass, s *fact.Signal) (level, string) {
 	if s.Subject != "upload" && p.tier(s) != host.HighRisk && s.Reach != fact.AutoRun && !p.claimsOffline() {
 		return nothing, "" // it only reads something public
 	}
+	if hasWordStarting(p.purpose(), networkWords) && !p.claimsOffline() {
+		return nothing, "" // which spares reading the documents
+	}
 	said := p.documentation()
 	site := cmp.Or(host.Site(s.Target), host.Name(s.Target))
 	if strings.Contains(said, site) || strings.Contains(said, host.Name(s.Target)) || p.isOwnService(s) || hasWordStarting(said, networkWords) && !p.claimsOffline() {

@@ -104,5 +104,5 @@ func (p *Pass) isAboutSecurity() bool {
 // isOwnService reports whether the stated purpose names the owner of the signal's host.
 func (p *Pass) isOwnService(s *fact.Signal) bool {
 	site := strings.ReplaceAll(host.Site(s.Target), "-", "")
-	return len(site) > 2 && strings.Contains(strings.NewReplacer("-", "", " ", "").Replace(p.purpose()), site)
+	return len(site) > 2 && strings.Contains(strings.ReplaceAll(strings.ReplaceAll(p.purpose(), "-", ""), " ", ""), site)
 }

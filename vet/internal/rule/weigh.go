@@ -28,6 +28,9 @@ type judge func(p *Pass, s *fact.Signal) (level, string)
 // behaviour is applied here once: a quotation is no order, and concealment is intent.
 func onSignals(fn judge, kinds ...signal.Kind) func(*Pass) []Finding {
 	return func(p *Pass) (findings []Finding) {
+		if !slices.ContainsFunc(kinds, func(kind signal.Kind) bool { return p.ofKind(kind) != nil }) {
+			return nil
+		}
 		for i := range p.Asset.Signals {
 			s := &p.Asset.Signals[i]
 			if !slices.Contains(kinds, s.Kind) || s.Region == signal.Quotation {
@@ -223,6 +226,11 @@ func (p *Pass) also(kind signal.Kind, matches func(*fact.Signal) bool) bool {
 	// The bound keeps a flood of signals from costing their square. It only affects how
 	// signals combine: each is still judged by itself.
 	const maxCompared = 2000
+	others := p.ofKind(kind)
+	return slices.ContainsFunc(others[:min(len(others), maxCompared)], matches)
+}
+
+func (p *Pass) ofKind(kind signal.Kind) []*fact.Signal {
 	if p.byKind == nil {
 		p.byKind = map[signal.Kind][]*fact.Signal{}
 		for i := range p.Asset.Signals {
@@ -230,6 +238,5 @@ func (p *Pass) also(kind signal.Kind, matches func(*fact.Signal) bool) bool {
 			p.byKind[s.Kind] = append(p.byKind[s.Kind], s)
 		}
 	}
-	others := p.byKind[kind]
-	return slices.ContainsFunc(others[:min(len(others), maxCompared)], matches)
+	return p.byKind[kind]
 }
