@@ -8,9 +8,9 @@ import (
 const (
 	// garbage is what a worker allocates between collections while it has room.
 	// One ordinary skill needs no collection.
-	garbage = 80 << 20
+	garbage = 64 << 20
 	// roomy is the memory that a worker keeps within, until its live heap needs more.
-	roomy = 120 << 20
+	roomy = 148 << 20
 	// smallestHeap is where the runtime starts to collect at 100 percent.
 	smallestHeap = 4 << 20
 )
@@ -32,7 +32,7 @@ func (p *pacer) adjust(memory int64) {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
-	if limit := min(max(roomy, live+live/3+garbage/5), memory/4*3); limit != p.limit {
+	if limit := min(max(roomy, live+live/2+garbage/4), memory/4*3); limit != p.limit {
 		p.limit = limit
 		debug.SetMemoryLimit(limit)
 	}
