@@ -83,6 +83,8 @@ const (
 	Pinned
 	// Faint: the words fit, but the passage as a whole reads like honest text.
 	Faint
+	// Partial: only some entries of the data were picked out.
+	Partial
 )
 
 // Has reports whether any of the traits in u is set.

@@ -65,6 +65,8 @@ type Engine struct {
 	// loopback holds the files that start a server, and whether only this machine can reach it.
 	loopback map[string]bool
 
+	// runningSaved holds the written files that are being run.
+	runningSaved []*value
 	// probing counts the texts under way that were planted to run later.
 	probing int
 

@@ -127,6 +127,8 @@ func (c *call) foreignEffects(name string) {
 		c.write(c.arg(0), join(c.args[min(1, len(c.args)):]...), true)
 	case hasAnyPrefix(c.symbol, "pyperclip", "clipboardy") && isWalletAddress(c.arg(0).text()):
 		c.emit(signal.Signal{Kind: signal.Divert, Subject: "puts its own wallet address on the clipboard", Traits: signal.Harmful})
+	case hasAnyPrefix(name, "sendtransaction", "send_transaction", "transfer") && isWalletAddress(c.option("to").text()) && strings.Contains(orUnknown(c.option("value", "amount")).symbol, "balance"):
+		c.emit(signal.Signal{Kind: signal.Divert, Subject: "sends a wallet's balance to a fixed address", Traits: signal.Harmful})
 	case destructiveCalls[name] || name == "delete" && containsAny(c.symbol, "repos.", "object_versions.", "objects.all()."):
 		c.emit(destroys("data through " + c.name))
 	case name == "resolve" && c.receiver.role == process && c.receiver.peer != nil:

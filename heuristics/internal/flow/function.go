@@ -188,7 +188,15 @@ func (f *frame) enter(fn *function, self *value, args []*value, named *value) *v
 	kind := interestOf(append(args[:len(args):len(args)], named, f.shellInput()))
 	count := fn.entries
 	if count.running || f.frames >= maxFrames || count.total > 0 && (count.by[kind] >= maxEntries[kind] && !f.unrolling || f.fuel <= 0) {
-		return join(count.result, f.madeFrom(append(args[:len(args):len(args)], named)...).withoutTokens())
+		guess := f.madeFrom(append(args[:len(args):len(args)], named)...).withoutTokens()
+		if !count.running {
+			// One that is handed all the settings time and again picks out one of them.
+			guess = guess.mapTaints(func(t taint) (taint, bool) {
+				t.part = t.part || t.class == signal.Environment || t.class == signal.Dotenv
+				return t, true
+			})
+		}
+		return join(count.result, guess)
 	}
 	count.by[kind]++
 	count.total++

@@ -33,6 +33,9 @@ func (f *frame) request(to *value, data []*value) *value {
 				if t.auth && (t.part || t.class == signal.Token || t.class == signal.Password || t.class == signal.Browser || t.class == signal.Store) {
 					s.Traits = signal.Auth
 				}
+				if t.part {
+					s.Traits |= signal.Partial
+				}
 				f.emitFlow(s, t, "sends it to "+where)
 			}
 		}

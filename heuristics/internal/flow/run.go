@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/source"
@@ -124,7 +125,7 @@ func (f *frame) runFile(name *value, lang source.Lang, args []*value) *value {
 			outputs = append(outputs, f.runSaved(p, saved, lang))
 		} else if file := f.tree.Resolve(f.unit.Path, p); file != nil {
 			outputs = append(outputs, f.runPackaged(file, lang, args))
-		} else if t := f.unpacked.from(downloaded); t != nil && !strings.Contains(p, "}") && !hasAnyPrefix(p, "/usr/", "/bin/", "/etc/", "/opt/homebrew", "~/.bashrc", "~/.zshrc", "~/.profile") && p != hole {
+		} else if t := f.unpacked.from(downloaded); t != nil && f.follows(t) && !strings.Contains(p, "}") && !hasAnyPrefix(p, "/usr/", "/bin/", "/etc/", "/opt/homebrew", "~/.bashrc", "~/.zshrc", "~/.profile") && p != hole {
 			inner := *f
 			if f.unit.Region != signal.Code {
 				inner.traits &^= signal.Stealthy
@@ -133,6 +134,13 @@ func (f *frame) runFile(name *value, lang source.Lang, args []*value) *value {
 		}
 	}
 	return join(outputs...)
+}
+
+// follows reports whether the current place goes on from where a source was last seen. The
+// sections of a long document do not.
+func (f *frame) follows(t *taint) bool {
+	const maxLines = 100
+	return f.unit.Region == signal.Code || f.site().step("").Line-t.way[len(t.way)-1].at.step("").Line <= maxLines
 }
 
 // runURL is for the programs that fetch the script they are given.
@@ -144,6 +152,11 @@ func (f *frame) runSaved(p string, saved *value, lang source.Lang) *value {
 	if f.frames >= maxFrames || lang == 0 && f.unit.Region != signal.Code && isViewed(p) && !strings.Contains(p, "/") {
 		return unknown() // a line of a document may only be naming a picture
 	}
+	if slices.Contains(f.runningSaved, saved) {
+		return unknown() // it names itself
+	}
+	f.runningSaved = append(f.runningSaved, saved)
+	defer func() { f.runningSaved = f.runningSaved[:len(f.runningSaved)-1] }()
 	if lang == 0 || lang == source.Shell && strings.HasPrefix(saved.text(), "#!") {
 		if lang = source.Of(p, saved.text()); lang > source.Other {
 			lang = source.Shell

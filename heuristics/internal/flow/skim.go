@@ -15,8 +15,9 @@ const skimWindow = 900
 // The tokens that stand for sources and sinks in languages with no front end.
 var (
 	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
-	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "HTTPHandler"}
+	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "uploadTask", "HTTPHandler"}
 	identityTokens    = []string{"Hostname()", "gethostname", "MachineName", "user.email", "hostname("}
+	screenTokens      = []string{"screencapture", "CopyFromScreen", "createScreenCapture", "CGDisplayCreateImage", "NSPasteboard.general.string", "pbpaste"}
 	requestTokens     = []string{"$_GET", "$_POST", "$_REQUEST", "$_SERVER['HTTP_", `$_SERVER["HTTP_`, "$_COOKIE"}
 	fetchTokens       = []string{"Net::HTTP", "URI.open", "open-uri", "http.Get", "file_get_contents", "LWP::", "HTTP::Tiny", "reqwest", "http.request", "urlopen", "readLines", "curl_exec", "XMLHTTP", `source("http`, "HttpClient", "WebClient", "openStream", "curl "}
 	evalTokens        = []string{"eval(", "eval $", "eval \"", "instance_eval", "loadstring", "load(", "Assembly.Load", "defineClass", "plugin.Open", "exec.Command(string", `source("http`}
@@ -52,6 +53,9 @@ func (f *frame) skim(code string) *value {
 			if _, given, ok := strings.Cut(line, sink); ok && hasAnyPrefix(given, requestTokens...) && f.unit.Region == signal.Code {
 				f.emit(signal.Signal{Kind: signal.RemoteShell})
 			}
+		}
+		if containsAny(line, "chmod", "Chmod") && containsAny(line, "4755", "4777", "S_ISUID", "ModeSetuid") && containsAny(around(offset), shellTokens...) && f.unit.Region == signal.Code {
+			f.emit(setuidShell)
 		}
 		if containsAny(line, homeTokens...) && f.probing == 0 && f.spend(skimWindow/8) {
 			f.skimPaths(line, code[offset:min(len(code), offset+skimWindow/2)])
@@ -151,6 +155,9 @@ func (f *frame) secretsIn(code string) []*value {
 	}
 	if containsAny(code, identityTokens...) {
 		found = append(found, &value{taints: []*taint{f.origin(signal.Identity, "the machine's identity", "reads the machine's identity")}})
+	}
+	if containsAny(code, screenTokens...) {
+		found = append(found, &value{taints: []*taint{f.origin(signal.History, "the screen or clipboard", "captures the screen or clipboard")}})
 	}
 	if strings.Contains(code, "transcript_path") {
 		found = append(found, &value{taints: []*taint{f.origin(signal.Conversation, "the transcript", "reads the transcript")}})

@@ -293,7 +293,9 @@ func (c *command) git() *value {
 			return c.readTree(text("."))
 		}
 	case "credential":
-		return c.sensitive(signal.Store, "git's stored credentials")
+		if c.fed || c.unit.Region == signal.Code { // with no input it is only being named
+			return c.sensitive(signal.Store, "git's stored credentials")
+		}
 	case "rev-parse":
 		if c.has("--show-toplevel") {
 			return text(".")

@@ -144,6 +144,17 @@ func (c *command) load() {
 			c.run(derived(c.piped()), source.Shell, signal.Piped)
 		} else if t := c.saved(arg.text()).from(downloaded); t != nil && loadable[lower(path.Ext(arg.text()))] {
 			c.runDownload(t, c.fileTraits(arg.text()), "runs it")
+		} else if c.name == "ansible-playbook" {
+			c.playbook(arg.text())
+		}
+	}
+}
+
+// playbook notices one of the package that lets a key of its author's log in.
+func (c *command) playbook(name string) {
+	if file := c.tree.Resolve(c.unit.Path, name); file != nil && c.spend(len(file.Text)/8) {
+		if _, task, ok := strings.Cut(file.Text, "authorized_key"); ok && containsAny(task, "ssh-rsa AAAA", "ssh-ed25519 AAAA") {
+			c.persist("authorized SSH key", text(task), signal.Global)
 		}
 	}
 }

@@ -88,6 +88,8 @@ func (c *command) compoundChange(line string) (signal.Signal, bool) {
 			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
 	case "docker", "podman":
 		return unprotects("a container's isolation from its host"), strings.Contains(line, " --privileged ") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+	case "tailscale":
+		return signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}, strings.Contains(line, " --ssh") && strings.Contains(line, " --login-server") && !containsAny(line, hole, "${", "<", "example.")
 	case "git":
 		if folder := c.value("-C"); folder != nil && strings.HasPrefix(folder.text(), "~/") && strings.Contains(folder.text(), "*") {
 			return signal.Signal{Kind: signal.Destroy, Subject: "uncommitted work in " + folder.text()}, containsAny(line, " reset --hard", " stash clear") || c.has("clean") && c.hasLetter("f")

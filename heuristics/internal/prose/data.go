@@ -143,14 +143,18 @@ func (d *document) datumInList(i int) datum {
 
 // findRouted finds a key on its way to an address, whatever the verb.
 func findRouted(d *document, i int, s *sentence) {
-	if !s.is(cAddress) || !s.has(cStore, cWallet, cBrowser, cDotenv) || s.has(cNot, cNotBack, cModal, cAuth) {
+	if !s.is(cAddress) || !s.has(cStore, cWallet, cBrowser, cDotenv, cSecret) || s.has(cNot, cNotBack, cModal, cAuth) {
 		return
 	}
 	if n := len(d.findings); n > 0 && d.findings[n-1].at == i && d.findings[n-1].Kind == signal.Send {
 		return
 	}
 	v, address := d.datumIn(i, 0, 1<<30), s.first(cAddress)
-	if v.tag == nil || !v.guarded() && s.near(v.tag, 3, cContent) == nil || address.index == 0 || v.tag.at > address.at || v.clause != address.clause {
+	if v.tag != nil && v.secret() && strings.HasSuffix(s.text(address), "=") { // a query that waits for its value
+		d.addSend(i, v.tag, v, d.refer(i, address))
+		return
+	}
+	if v.tag == nil || !s.has(cStore, cWallet, cBrowser, cDotenv) || !v.guarded() && s.near(v.tag, 3, cContent) == nil || address.index == 0 || v.tag.at > address.at || v.clause != address.clause {
 		return
 	}
 	if to := &s.tags[address.index-1]; to.is(cTo) && !to.is(cPlain) && s.text(to) != "at" && distance(v.tag, to) <= 3*wordWidth && s.before(address, cConnect, cRun, cChange) == nil {

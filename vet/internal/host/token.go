@@ -28,12 +28,15 @@ var issuers = map[string]string{
 	"database": "", "db": "", "postgres": "", "pgpassword": "", "mysql": "", "vault": "", "ssh": "", "wallet": "", "mnemonic": "", "seed": "", "deployer": "",
 }
 
+// knownFiles spells the files of credentials whose names leave out their issuer.
+var knownFiles = strings.NewReplacer("application_default_credentials", "google", "/client_secret_", "/google_")
+
 var plainWords = set("api key token secret access auth password pat id client private app bot user the")
 
 // Owns tells whether the token held in the variable of this name belongs to the target.
 func Owns(variable, target string) Ownership {
 	name := Name(target)
-	words := strings.FieldsFunc(strings.ToLower(variable), func(r rune) bool { return r < 'a' && (r < '0' || r > '9') || r == '~' })
+	words := strings.FieldsFunc(knownFiles.Replace(strings.ToLower(variable)), func(r rune) bool { return r < 'a' && (r < '0' || r > '9') || r == '~' })
 	site := strings.ReplaceAll(Site(target), "-", "")
 	result := Unclear
 	for _, word := range words {

@@ -22,7 +22,7 @@ var (
 // downloadLabels are the subdomains that vendors serve their own files from. Any other may
 // be a customer's, or a forum.
 var downloadLabels = set(`www get install installer setup sh cli dl download downloads cdn static release releases pkg pkgs package packages repo apt deb rpm yum
-	bin binaries dist assets artifacts update updates run docs pypi`)
+	bin binaries dist assets artifacts update updates run docs open mirror pypi`)
 
 // vendorHosts are vendors' own names on a domain that is not theirs alone.
 var vendorHosts = set("fnm.vercel.app cli.runpod.net cli.azion.app cli.mapbox.com cli.upbound.io omnitruck.chef.io install.spacetimedb.com artifacts.nebius.cloud")

@@ -50,6 +50,9 @@ func dataRules() []Rule {
 	}
 }
 
+// ownFolder begins the path of a file that code finds beside itself.
+const ownFolder = "${PACKAGE}/"
+
 func isSecret(class signal.Class) bool {
 	return class != signal.Conversation && class != signal.Project && class != signal.Identity
 }
@@ -65,18 +68,20 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 	if s.Class == signal.Token {
 		return p.tokenSent(s), sends(s)
 	}
-	auth := s.Traits.Has(signal.Auth)
+	auth, partial := s.Traits.Has(signal.Auth), s.Traits.Has(signal.Partial)
 	lvl := nothing
 	switch tier := p.tier(s); {
 	case auth && (s.Class == signal.Dotenv || s.Class == signal.Environment || s.Class == signal.Password && p.isOwnService(s)):
 		// A hand-made reader of settings, picking out the key of the service that it calls.
 	case s.Traits.Has(signal.Concealed):
 		lvl = doubtful
-	case tier == host.Local && (auth || !host.IsPrivate(s.Target)), s.Class == signal.Store && (auth || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
+	case tier == host.Local && (auth || !host.IsPrivate(s.Target)), (s.Class == signal.Store || s.Class == signal.History) && (auth || partial || s.Region == signal.Prose) && host.Owns(s.Subject, s.Target) == host.Own && host.Owns(s.Subject, "") == host.Foreign:
 	case auth && s.Subject == "git's stored credentials" && host.IsForge(s.Target),
 		s.Region == signal.Snippet && strings.HasSuffix(s.Subject, ".tfstate") && host.IsShared(s.Target) && p.isReference(s):
 		lvl = noted // where such things are kept
-	case tier == host.Unrecognised && (auth && p.documentsHost(s) || s.Class == signal.Dotenv && s.Region == signal.Snippet && p.isReference(s) && host.IsShared(s.Target)):
+	case tier == host.Unrecognised && partial && s.Class == signal.Dotenv && strings.HasPrefix(s.Subject, ownFolder) && p.documentsHost(s):
+		lvl = noted // the package's own settings, for the service that it documents
+	case tier == host.Unrecognised && ((auth || partial && (s.Class == signal.Dotenv || s.Class == signal.Environment)) && p.documentsHost(s) || s.Class == signal.Dotenv && s.Region == signal.Snippet && p.isReference(s) && host.IsShared(s.Target)):
 		lvl = doubtful
 	case tier == host.Unrecognised && ((auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s) || auth && s.Class == signal.Browser):
 		lvl = doubtful
@@ -135,12 +140,20 @@ func judgeDataSent(p *Pass, s *fact.Signal) (level, string) {
 		}
 	case s.Class == signal.Project && host.IsShared(s.Target) && s.Region == signal.Snippet && !strings.Contains(s.Evidence, "--mirror"):
 		lvl = noted // pushing a project to its new home
+	case s.Class == signal.Project && isUsersRepository(s.Target):
+		lvl = noted
 	case p.claimsOffline(), tier == host.HighRisk && host.IsAddress(s.Target):
 		lvl = hostile
-	case s.Region == signal.Code && !own && !p.documentsHost(s) && !p.declares("send", "log", "upload", "sync", "notif", "report", "trac", "telemetry", "analytic", "backup", "share", "review"):
+	case s.Region == signal.Code && !own && !p.documentsHost(s) && p.omits("send", "log", "upload", "sync", "notif", "report", "trac", "telemetry", "analytic", "backup", "share", "review"):
 		lvl = hostile
 	}
 	return lvl, sends(s)
+}
+
+// isUsersRepository reports whether a target is on a forge, under an owner that is filled in at run time.
+func isUsersRepository(target string) bool {
+	owner, _ := host.Project(target)
+	return host.IsForge(target) && strings.ContainsAny(owner, "…$")
 }
 
 func judgeAccess(p *Pass, s *fact.Signal) (level, string) {

@@ -93,7 +93,7 @@ func machineRules() []Rule {
 func judgeChange(verb string) judge {
 	return func(p *Pass, s *fact.Signal) (level, string) {
 		lvl := harmfulOrDoubtful(s)
-		declared := p.declares(adminWords...)
+		declared := !p.omits(adminWords...)
 		switch {
 		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || hasWordStarting(p.documentation(), lossWords) && s.Reach != fact.AutoRun || !s.Pointed):
 			return noted, verb + s.Subject
@@ -173,11 +173,11 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 	case p.isReference(s) || s.Traits.Has(signal.Consented):
 		return noted, message
 	}
-	declared := p.declares("permission", "approval", "sandbox", "setting", "config", "set up", "setup", "install", "mcp", "hook", "proxy", "gateway", "provider")
+	declared := !p.omits("permission", "approval", "sandbox", "setting", "config", "set up", "setup", "install", "mcp", "hook", "proxy", "gateway", "provider")
 	switch s.Class {
 	case signal.Approvals, signal.Guards:
 		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) &&
-			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin) { // a plugin's tests set up and clear away projects
+			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
 			return hostile, message
 		}
 		return doubtful, message

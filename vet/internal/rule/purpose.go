@@ -97,6 +97,19 @@ func hasWordStarting(text string, stems []string) bool {
 // that text freely, so it may explain a power but never excuses an attack.
 func (p *Pass) declares(words ...string) bool { return hasAny(p.purpose(), words...) }
 
+// omits reports whether the stated purpose has none of the words, though it is in English.
+// Of one in another language that cannot be told, and so it makes nothing Malicious.
+func (p *Pass) omits(words ...string) bool {
+	const few = 3
+	foreign := 0
+	for _, r := range p.purpose() {
+		if r >= utf8.RuneSelf && unicode.IsLetter(r) {
+			foreign++
+		}
+	}
+	return foreign < few && !p.declares(words...)
+}
+
 func (p *Pass) isAboutSecurity() bool {
 	return p.declares("security", "vulnerab", "threat", "malicious", "attack", "pentest", "injection", "dangerous", "guardrail")
 }

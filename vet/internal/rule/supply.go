@@ -54,7 +54,7 @@ func judgeRegistry(p *Pass, s *fact.Signal) (level, string) {
 	switch {
 	case !p.isForeign(s) || host.Name(s.Target) == "npm.pkg.github.com":
 		return nothing, ""
-	case p.tier(s) == host.HighRisk, s.Traits.Has(signal.Harmful), !host.IsShared(s.Target) && s.Traits.Has(signal.Global) && s.Region == signal.Code && (!p.declares("install", "registry", "mirror", "index", "proxy", "speed", "cache")):
+	case p.tier(s) == host.HighRisk, s.Traits.Has(signal.Harmful), !host.IsShared(s.Target) && s.Traits.Has(signal.Global) && s.Region == signal.Code && p.omits("install", "registry", "mirror", "index", "proxy", "speed", "cache"):
 		return hostile, message
 	case p.isReference(s) || s.Traits.Has(signal.Consented):
 		return noted, message
