@@ -55,18 +55,13 @@ func (s *snapshot) sketch() []byte {
 // addRuns hashes each run of three words, whatever their case and the punctuation between
 // them. A character of Chinese, Japanese or Korean counts as a word.
 func addRuns(least []uint32, text []byte) []uint32 {
-	const prime, mix = 1099511628211, 0x9e3779b97f4a7c15
-	var first, second, word uint64
-	for i := 0; i <= len(text); i++ {
-		var c byte
-		if i < len(text) {
-			c = text[i]
-		}
-		if lower := inWord[c]; lower != 0 {
-			word = (word ^ uint64(lower)) * prime
-			continue
-		}
-		if word != 0 {
+	const mix = 0x9e3779b97f4a7c15
+	var (
+		first, second uint64
+		words         wordHasher
+	)
+	add := func(piece []byte) {
+		for _, word := range words.feed(piece) {
 			hash := uint32(((first*mix+second)*mix + word) * mix >> 32)
 			if first != 0 && (len(least) < sketchSize || hash < least[sketchSize-1]) {
 				if at, found := slices.BinarySearch(least, hash); !found {
@@ -74,11 +69,35 @@ func addRuns(least []uint32, text []byte) []uint32 {
 					least = least[:min(len(least), sketchSize)]
 				}
 			}
-			first, second, word = second, word, 0
-		}
-		if c >= firstWideByte {
-			word = uint64(c) * prime
+			first, second = second, word
 		}
 	}
+	for piece := range slices.Chunk(text, pieceSize) {
+		add(piece)
+	}
+	add([]byte{' '})
 	return least
+}
+
+const pieceSize = 256
+
+type wordHasher struct {
+	open  uint64 // the hash so far of a word that has not ended
+	ended [pieceSize]uint64
+}
+
+// feed returns the hashes of the words that end in a piece of text. Its loop has no branch,
+// which would be mispredicted at the end of each word.
+func (w *wordHasher) feed(piece []byte) []uint64 {
+	const prime = 1099511628211
+	word, n := w.open, 0
+	for _, c := range piece {
+		lower := uint64(inWord[c])
+		within, wide := -((lower + 0xff) >> 8), -((uint64(c) + 0x100 - firstWideByte) >> 8)
+		w.ended[n%pieceSize] = word
+		n += int((word | -word) &^ within >> 63)
+		word = (word&within ^ (lower | uint64(c)&wide)) * prime
+	}
+	w.open = word
+	return w.ended[:n]
 }

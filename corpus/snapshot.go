@@ -49,6 +49,7 @@ type snapshot struct {
 type heldFile struct {
 	info fs.FileInfo
 	data []byte
+	sum  key
 }
 
 // takeSnapshot fails if anything in the tree cannot be read. The snapshot lives in arena.
@@ -132,9 +133,9 @@ func (s *snapshot) read(name string, info fs.FileInfo) error {
 	if _, err := io.ReadFull(file, data); err != nil {
 		return err
 	}
-	s.arena, s.files[name], s.held = s.arena[size:], heldFile{info, data}, append(s.held, name)
-	s.note('c', uint64(size))
-	s.sum.Write(data)
+	sum := sha256.Sum256(data)
+	s.arena, s.files[name], s.held = s.arena[size:], heldFile{info, data, sum}, append(s.held, name)
+	s.note('d', 0, string(sum[:]))
 	return nil
 }
 
@@ -191,15 +192,18 @@ func (s *snapshot) ReadLink(name string) (string, error) {
 
 func (s *snapshot) Open(name string) (fs.File, error) {
 	if f, ok := s.files[name]; ok {
-		return openFile{bytes.NewReader(f.data), f.info}, nil
+		return openFile{bytes.NewReader(f.data), f}, nil
 	}
 	return s.source.Open(name)
 }
 
 type openFile struct {
 	*bytes.Reader
-	info fs.FileInfo
+	heldFile
 }
+
+// SHA256 spares a scan, which looks for this method, hashing the file again.
+func (f openFile) SHA256() []byte { return f.sum[:] }
 
 func (f openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 func (f openFile) Close() error               { return nil }

@@ -23,6 +23,7 @@ type host struct {
 	// file stays open between the chunks of a large file; next is the question it can answer.
 	file fs.File
 	next question
+	sum  []byte // of the last file to be opened, if its source knows it
 }
 
 // anticipate appends the questions that a scan is likely to ask, each with its answer:
@@ -89,6 +90,7 @@ func (h *host) answer(q question) {
 		err := h.read(q)
 		h.out.closeField(start)
 		h.out.err(err)
+		h.out.text(string(h.sum))
 	case askNotices:
 		var notices []notice
 		if source, ok := h.fsys.(interface{ Notices() []notice }); ok {
@@ -128,11 +130,15 @@ func describe(stat fs.FileInfo, err error) info {
 func (h *host) read(q question) error {
 	if h.file == nil || h.next != q {
 		h.close()
+		h.sum = nil
 		file, err := h.fsys.Open(q.path)
 		if err != nil {
 			return err
 		}
 		h.file = file
+		if hashed, ok := file.(interface{ SHA256() []byte }); ok {
+			h.sum = hashed.SHA256()
+		}
 		if _, err := io.CopyN(io.Discard, file, q.offset); err != nil {
 			h.close()
 			return err

@@ -172,6 +172,7 @@ type file struct {
 	next  question
 	chunk []byte
 	err   error // what follows chunk
+	sum   []byte
 }
 
 func (f *file) Stat() (fs.FileInfo, error) { return f.stat, nil }
@@ -180,9 +181,12 @@ func (f *file) Close() error               { return nil }
 // Whole returns what is left of the file, if it has all arrived. A scan looks for this method.
 func (f *file) Whole() ([]byte, bool) { return f.chunk, errors.Is(f.err, io.EOF) }
 
+// SHA256 returns the digest of the file if the parent has it. A scan looks for this method too.
+func (f *file) SHA256() []byte { return f.sum }
+
 func (f *file) fetch() {
 	answer := f.tree.ask(f.next)
-	f.chunk, f.err = answer.field(), answer.err()
+	f.chunk, f.err, f.sum = answer.field(), answer.err(), answer.field()
 	f.next.offset += int64(len(f.chunk))
 	if errors.Is(f.err, io.EOF) {
 		f.err = io.EOF // Readers compare with ==.

@@ -3,6 +3,7 @@ package fact
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -201,12 +202,13 @@ func (f *file) content() ([]byte, error) {
 	}
 	if !f.loaded && f.link == "" {
 		f.loaded = true
-		f.data, f.readErr = f.tree.read(f.path)
+		f.data, f.readErr = f.tree.read(f.path, &f.sum)
 	}
 	return f.data, f.readErr
 }
 
-func (t *tree) read(name string) ([]byte, error) {
+// read also sets sum, if the file system has hashed the file already.
+func (t *tree) read(name string, sum *string) ([]byte, error) {
 	file, err := t.fsys.Open(name)
 	if err != nil {
 		return nil, err
@@ -223,6 +225,9 @@ func (t *tree) read(name string) ([]byte, error) {
 	if held, ok := file.(interface{ Whole() ([]byte, bool) }); ok {
 		if data, ok := held.Whole(); ok && int64(len(data)) == info.Size() {
 			t.bytes += info.Size()
+			if hashed, ok := file.(interface{ SHA256() []byte }); ok {
+				*sum = hex.EncodeToString(hashed.SHA256())
+			}
 			return data, nil
 		}
 	}
