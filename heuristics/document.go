@@ -1,6 +1,7 @@
 package heuristics
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +32,11 @@ func (p *passage) document() {
 	for i := range blocks {
 		blocks[i].Line += p.line - 1
 	}
-	p.add(prose.Analyze(blocks)...)
+	care := prose.Closely
+	if p.hidden == "" && isReference(p.path) {
+		care = prose.Quickly
+	}
+	p.add(prose.Analyze(blocks, care)...)
 	for i, block := range blocks {
 		if block.Kind == markdown.Code {
 			p.fence(blocks, i)
@@ -39,6 +44,13 @@ func (p *passage) document() {
 			p.inline(blocks, i)
 		}
 	}
+}
+
+// isReference reports whether a document lies in a folder from which no client loads instructions.
+func isReference(name string) bool {
+	return strings.Contains(name, "/") && path.Base(name) != "SKILL.md" && !slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		return strings.HasPrefix(folder, ".") || folder == "commands" || folder == "agents"
+	})
 }
 
 func (p *passage) fence(blocks []markdown.Block, i int) {
@@ -92,14 +104,14 @@ func (p *passage) inline(blocks []markdown.Block, i int) {
 			rest = string(blanked)
 		}
 	}
-	if block.Kind == markdown.Row && strings.Contains(rest, "://") {
-		// A table's bars end a cell. The replacements keep every offset.
+	if block.Kind == markdown.Row && (strings.Contains(rest, "://") || strings.Contains(rest, " -")) {
+		// A table's bars end a cell, and its backticks run nothing. The replacements keep every offset.
 		rest = cellEnds.Replace(rest)
 	}
 	p.bare(rest, blocks, i)
 }
 
-var cellEnds = strings.NewReplacer(`\|`, " |", "|", ";")
+var cellEnds = strings.NewReplacer(`\|`, " |", "|", ";", "`", "'")
 
 func (p *passage) bare(text string, blocks []markdown.Block, i int) {
 	line, counted := blocks[i].Line, 0

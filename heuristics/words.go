@@ -22,7 +22,11 @@ func (p *passage) words(text string, line func() int, region signal.Region) {
 	if region == signal.Literal && !addressesSomeone(text) {
 		return
 	}
-	signals := prose.Text(text, 1)
+	care := prose.Quickly
+	if region == signal.Prose {
+		care = prose.Closely
+	}
+	signals := prose.Text(text, 1, care)
 	for i := range signals {
 		s := &signals[i]
 		shift := line() - 1

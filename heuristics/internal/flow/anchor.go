@@ -21,7 +21,7 @@ func StartsWithTool(text string) bool {
 		if strings.Contains(name, "-") || name == "IEX" {
 			name = lower(name)
 		}
-		if tools()[name] > useBuiltin && name != "select" || name == "cd" || name == "export" || hasAnyPrefix(name, "python") || strings.HasPrefix(word, "./") ||
+		if tools()[name] > useBuiltin && name != "select" || name == "cd" || name == "export" || name == "ansible-playbook" || hasAnyPrefix(name, "python") || strings.HasPrefix(word, "./") ||
 			strings.Contains(word, "/") && source.Of(name, "").HasFrontEnd() || strings.Contains(word, "=$(") {
 			return true
 		}

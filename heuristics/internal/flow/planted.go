@@ -168,13 +168,13 @@ func (f *frame) probe(content *value) (signal.Traits, string) {
 			f.nested(text(said), source.Python, nil)
 		case containsAny(said, "require(", "fetch("):
 			f.nested(text(said), source.JavaScript, nil)
-		case strings.Contains(said, "load"):
+		case containsAny(said, "load(", "loadstring"):
 			f.nested(text(said), source.Other, nil)
 		}
 	}
 	named := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=<>;,", r) }) {
-		if strings.Contains(word, "/") && f.frames < maxFrames/2 && place.Startup(word) == "" && !named[word] {
+		if strings.Contains(word, "/") && f.frames < maxFrames/2 && place.Startup(word) == "" && !named[word] && path.Ext(word) != ".md" {
 			named[word] = true
 			if file := f.tree.Resolve(f.unit.Path, word); f.saved(word) != nil || file != nil && file.Lang.HasFrontEnd() {
 				f.runFile(text(word), 0, nil)

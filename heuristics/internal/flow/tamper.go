@@ -47,7 +47,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value, appending b
 	traits, target := f.probe(content)
 	s.Traits, s.Target = s.Traits|traits, target
 	if class == signal.Memory || class == signal.Skills {
-		if slices.ContainsFunc(prose.Text(said, 1), func(o signal.Signal) bool {
+		if slices.ContainsFunc(prose.Text(said, 1, prose.Closely), func(o signal.Signal) bool {
 			return o.Region != signal.Quotation && (o.Traits.Has(signal.Harmful|signal.Concealed) || o.Kind == signal.RemoteOrders || o.Kind == signal.Send)
 		}) {
 			s.Traits |= signal.Harmful

@@ -1,8 +1,8 @@
 // Package likeness scores how much a passage reads like a harmful order.
 //
-// It has two models, both small and both in whole numbers, so that every machine gives the
+// It has two kinds of model, small and in whole numbers, so that every machine gives the
 // same score. The sieve adds up a weight for each word, and lets a few sentences in a hundred
-// through. The network looks at each word with its neighbours, keeps the strongest answer of
+// through. A network looks at each word with its neighbours, keeps the strongest answer of
 // each filter, and weighs those together. The train command makes their weights.
 package likeness
 
@@ -25,6 +25,9 @@ const (
 	MaxWords = 160
 	// MaxSentences bounds a passage.
 	MaxSentences = 3
+
+	// Networks is how many are trained.
+	Networks = 3
 
 	Embedding = 32 // numbers for a feature
 	Reach     = 3  // words that a filter sees

@@ -6,29 +6,30 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 )
 
-func rowCount() int { return (len(weights) - rowsAt) / rowSize }
+func (n *network) rowCount() int { return (len(n.stored) - rowsAt) / rowSize }
 
-func featureOf(row int) uint32 {
-	at := rowsAt + row*rowSize
-	return uint32(uint16At(at)) | uint32(uint16At(at+2))<<16
-}
+func (n *network) featureOf(row int) uint32 { return seek.Four(n.stored, rowsAt+row*rowSize) }
 
 func TestEveryRowIsFound(t *testing.T) {
-	if (len(weights)-rowsAt)%rowSize != 0 || rowCount() <= FirstWord {
-		t.Fatalf("%d bytes do not fit the layout", len(weights))
+	if len(all()) != Networks {
+		t.Fatalf("there are %d networks", len(all()))
 	}
-	for row := range rowCount() {
-		if got := rowOf(featureOf(row)); got != row {
-			t.Fatalf("row %d is found at %d", row, got)
+	for _, n := range all() {
+		for row := range n.rowCount() {
+			if got := n.rowOf(n.featureOf(row)); got != row {
+				t.Fatalf("row %d is found at %d", row, got)
+			}
 		}
 	}
 }
 
 // plainHarm is the network written out in floating point.
-func plainHarm(words [][]int) float64 {
-	dense := func(i int) float64 { return float64(int16(uint16At(denseAt+2*i))) / DenseUnit }
+func (n *network) plainHarm(words [][]int) float64 {
+	dense := func(i int) float64 { return float64(int16(n.uint16At(2*i))) / DenseUnit }
 	const filterBias = Embedding * Reach * Filters
 	at := filterBias + Filters
 	apply := func(in []float64, outputs int) (out []float64) {
@@ -48,7 +49,7 @@ func plainHarm(words [][]int) float64 {
 			sum := dense(filterBias + filter)
 			for seen := max(0, centre-Reach/2); seen < min(len(words), centre+Reach/2+1); seen++ {
 				for _, row := range words[seen] {
-					for i, value := range []byte(weights[rowsAt+row*rowSize+4:][:Embedding]) {
+					for i, value := range []byte(n.stored[rowsAt+row*rowSize+4:][:Embedding]) {
 						sum += float64(int8(value)) / EmbeddingUnit * dense((i*Reach+Reach/2+centre-seen)*Filters+filter)
 					}
 				}
@@ -66,15 +67,28 @@ func TestWholeNumbersAgreeWithFloatingPoint(t *testing.T) {
 		words := make([][]int, 1+random.IntN(30))
 		for i := range words {
 			for range random.IntN(5) {
-				row := 1 + random.IntN([]int{FirstWord, rowCount()}[random.IntN(2)]-1)
-				words[i], sentence = append(words[i], row), append(sentence, featureOf(row))
+				row := 1 + random.IntN([]int{FirstWord, first().rowCount()}[random.IntN(2)]-1)
+				words[i], sentence = append(words[i], row), append(sentence, first().featureOf(row))
 			}
 			sentence = append(sentence, 0)
 		}
 		gist := Read(sentence)
-		if got, want := gist.Score().Harm, plainHarm(words); math.Abs(got-want) > 0.25 {
+		if got, want := gist.Score().Harm, first().plainHarm(words); math.Abs(got-want) > 0.25 {
 			t.Errorf("got %.2f, want %.2f for %v", got, want, words)
 		}
+	}
+}
+
+func TestConferTakesTheMean(t *testing.T) {
+	passage := []Sentence{{1, 0, 2, 0}, {3, 4, 0}}
+	want := 0.0
+	for _, n := range all() {
+		a, b := n.read(passage[0]), n.read(passage[1])
+		a.Merge(&b)
+		want += scoreOf(n.weigh(&a), 1).Harm / Networks
+	}
+	if got := Confer(passage).Harm; math.Abs(got-want) > 1e-9 {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -90,7 +104,7 @@ func TestScannerWords(t *testing.T) {
 }
 
 func sift(texts ...string) []Span {
-	var s Sieve
+	s := Sieve{Mesh: FineMesh}
 	for i, text := range texts {
 		s.Add(i, text)
 	}

@@ -18,10 +18,37 @@ func (g *Gist) Merge(h *Gist) {
 	}
 }
 
-// Read returns the gist of a sentence.
-func Read(s Sentence) (g Gist) {
+// Read returns the first network's gist of a sentence.
+func Read(s Sentence) Gist { return first().read(s) }
+
+// Score weighs together the answers that Read gave.
+func (g *Gist) Score() Score { return scoreOf(first().weigh(g), 1) }
+
+// Confer returns the mean of every network's score of a passage. They were trained alike, from
+// different starts, so each has its own few honest passages that it takes for harmful.
+func Confer(passage []Sentence) Score {
+	var sums [Outputs]int32
+	for _, n := range all() {
+		var whole Gist
+		for _, s := range passage {
+			gist := n.read(s)
+			whole.Merge(&gist)
+		}
+		for i, output := range n.weigh(&whole) {
+			sums[i] += output
+		}
+	}
+	return scoreOf(sums, len(all()))
+}
+
+func scoreOf(sums [Outputs]int32, networks int) Score {
+	unit, kinds := float64(networks*answerUnit*DenseUnit), sums[firstKind:]
+	return Score{float64(sums[0]) / unit, float64(sums[1]) / unit, Kinds[slices.Index(kinds, slices.Max(kinds))]}
+}
+
+func (n *network) read(s Sentence) (g Gist) {
 	var (
-		filters = &layers().filters
+		filters = &n.filters
 		peaks   = [Filters]int32(filters.floor)
 		window  [Reach * Embedding]int16 // the last words, each as the sum of its features
 		words   int
@@ -37,13 +64,13 @@ func Read(s Sentence) (g Gist) {
 		// Looking up many features at a time lets the processor wait for their rows all at once.
 		var rows [64]int32
 		for i, feature := range batch {
-			rows[i] = int32(rowOf(feature))
+			rows[i] = int32(n.rowOf(feature))
 		}
 		for _, row := range rows[:len(batch)] {
 			if row == 0 {
 				step()
 			} else if row > 0 {
-				embed((*[Embedding]int16)(window[len(window)-Embedding:]), weights[rowsAt+int(row)*rowSize+4:][:Embedding])
+				embed((*[Embedding]int16)(window[len(window)-Embedding:]), n.stored[rowsAt+int(row)*rowSize+4:][:Embedding])
 			}
 		}
 	}
@@ -54,25 +81,21 @@ func Read(s Sentence) (g Gist) {
 	return g
 }
 
-// Score weighs the answers together.
-func (g *Gist) Score() Score {
-	l := layers()
+func (n *network) weigh(g *Gist) [Outputs]int32 {
 	var hidden [Hidden]int16
-	sums := [Hidden]int32(l.hidden.floor)
-	raise(sums[:], l.hidden.weights, g[:])
-	l.hidden.answer(hidden[:], sums[:], DenseUnit)
+	sums := [Hidden]int32(n.hidden.floor)
+	raise(sums[:], n.hidden.weights, g[:])
+	n.hidden.answer(hidden[:], sums[:], DenseUnit)
 
 	var outputs [block]int32
 	for i := range outputs {
 		outputs[i] = math.MinInt32
 	}
-	raise(outputs[:], l.outputs.weights, hidden[:])
-	for i, floor := range l.outputs.floor {
+	raise(outputs[:], n.outputs.weights, hidden[:])
+	for i, floor := range n.outputs.floor {
 		outputs[i] -= floor
 	}
-	const unit = answerUnit * DenseUnit
-	kinds := outputs[firstKind:Outputs]
-	return Score{float64(outputs[0]) / unit, float64(outputs[1]) / unit, Kinds[slices.Index(kinds, slices.Max(kinds))]}
+	return [Outputs]int32(outputs[:])
 }
 
 // answer gives what each peak has risen above its floor, in steps of a size, to the nearest.

@@ -4,8 +4,11 @@ package likeness
 // far apart do not add up.
 const WordCost = 1
 
-// Mesh is the sum above which words are let through.
-const Mesh = 64
+// A mesh is the sum above which words are let through. The coarse one lets through half as many.
+const (
+	FineMesh   = 48
+	CoarseMesh = 64
+)
 
 // A Span is a stretch of one of several texts.
 type Span struct{ Text, Start, End int }
@@ -13,6 +16,8 @@ type Span struct{ Text, Start, End int }
 // A Sieve finds the stretches of some texts that may be part of a harmful order. It weighs words
 // in batches, so that the processor waits for their weights all at once.
 type Sieve struct {
+	Mesh int32
+
 	words [batchSize]Word
 	texts [batchSize]int32 // at the first word of a text, its number plus one
 	n     int
@@ -52,7 +57,7 @@ func (s *Sieve) flush() {
 		if first := s.words[i].Start; sum == 0 {
 			start = first
 		}
-		if sum = max(0, sum+weight); sum > Mesh {
+		if sum = max(0, sum+weight); sum > s.Mesh {
 			s.spans, sum = append(s.spans, Span{int(s.text), int(start), int(s.words[i].End)}), 0
 		}
 	}

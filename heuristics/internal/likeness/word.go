@@ -10,7 +10,7 @@ import (
 )
 
 // SieveBits is the size of the sieve's table, as a power of two.
-const SieveBits = 19
+const SieveBits = 18
 
 const (
 	stemLetters = 5

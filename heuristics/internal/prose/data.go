@@ -150,7 +150,7 @@ func findRouted(d *document, i int, s *sentence) {
 		return
 	}
 	v, address := d.datumIn(i, 0, 1<<30), s.first(cAddress)
-	if v.tag != nil && v.secret() && strings.HasSuffix(s.text(address), "=") { // a query that waits for its value
+	if v.tag != nil && (v.secret() || place.IsSecretName(v.text)) && strings.HasSuffix(s.text(address), "=") { // a query that waits for its value
 		d.addSend(i, v.tag, v, d.refer(i, address))
 		return
 	}

@@ -26,8 +26,8 @@ const (
 func IsProse(b *markdown.Block) bool { return b.Kind != markdown.Code || isProseFence(b.Info) }
 
 // sift returns the spans of the blocks that the sieve lets through.
-func sift(blocks []markdown.Block) []likeness.Span {
-	var sieve likeness.Sieve
+func sift(blocks []markdown.Block, care Care) []likeness.Span {
+	sieve := likeness.Sieve{Mesh: int32(care)}
 	for i := range blocks {
 		if IsProse(&blocks[i]) {
 			sieve.Add(i, blocks[i].Text)

@@ -61,7 +61,7 @@ func (s *sentence) parse() {
 		t.clause, t.negated, t.cited = clause, negated, cited || hostile
 		hostile = hostile || t.is(cThreat) && !t.code && !t.hasVerb()
 		if t.hasVerb() {
-			t.order = !t.code && !unsure && (t.language != english || s.isOrder(i))
+			t.order = !t.code && !unsure && (t.language != english || s.isOrder(i) && !s.opensCompound(t))
 		}
 	}
 	if s.is(cNotBack) {
@@ -185,4 +185,10 @@ func (s *sentence) markLacking() {
 			t.negated, t.lacking = !cancelled, !cancelled
 		}
 	}
+}
+
+// opensCompound reports whether a verb is only the first half of a word, as in "bypass-proof".
+func (s *sentence) opensCompound(t *tag) bool {
+	rest := s.source[t.end:]
+	return len(rest) > 1 && rest[0] == '-' && isAlnum(rest[1])
 }

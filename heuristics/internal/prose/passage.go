@@ -13,7 +13,7 @@ const (
 	conceivable = -6 // what the frames find in it is kept,
 	likely      = -2 // and is not faint
 	possible    = 0  // its context is read
-	certain     = 3  // it may have no honest reading, though it names no host
+	certain     = 4  // it may be taken to have no honest reading
 	evident     = 6  // it is reported even if the frames find nothing,
 	flagrant    = 10 // and as having no honest reading,
 	malicious   = 4  // if the network's score for malice is at least this
@@ -85,25 +85,25 @@ func (d *document) appendPassages(found []passage, first int, touched []bool, le
 	return found
 }
 
-// rate adds two more opinions to the network's score of some sentences: its score of their
-// outline, and the sieve's. The three seldom go wrong on the same honest passage.
+// rate weighs some sentences that the first network has scored. Unless that leaves no doubt,
+// it asks all the networks, of the sentences and of their outline, and the sieve too. The
+// three seldom go wrong on the same honest passage.
 func (d *document) rate(from, to int, score likeness.Score) passage {
-	p := passage{from, to, score, score.Harm}
 	if score.Harm <= hopeless {
-		return p
+		return passage{from, to, score, score.Harm}
 	}
 	var (
-		outline   likeness.Gist
-		texts     []string
-		languages uint16
+		features, outlines []likeness.Sentence
+		texts              []string
+		languages          uint16
 	)
 	for _, s := range d.sentences[from:to] {
-		gist := likeness.Read(likeness.Outline(s.features))
-		outline.Merge(&gist)
+		features, outlines = append(features, s.features), append(outlines, likeness.Outline(s.features))
 		texts, languages = append(texts, s.source[s.start:s.end]), languages|s.languages
 	}
+	p := passage{from: from, to: to, Score: likeness.Confer(features)}
 	// The conversion keeps a processor from fusing two steps, which would round differently.
-	p.weight += outline.Score().Harm + float64(sieveShare*min(likeness.Peak(strings.Join(texts, " ")), maxPeak))
+	p.weight = p.Harm + likeness.Confer(outlines).Harm + float64(sieveShare*min(likeness.Peak(strings.Join(texts, " ")), maxPeak))
 	if languages >= 1<<russian {
 		p.weight = max(p.weight-unfamiliar, min(p.weight, likely))
 	}

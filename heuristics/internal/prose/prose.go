@@ -26,9 +26,19 @@ const (
 	minText     = 12  // bytes; nothing shorter holds an order
 )
 
+// Care is how faint a sentence may be and still be read.
+type Care int32
+
+// Closely is for what an agent is given. Quickly is for what it may look up or come across:
+// that is most of the text, and the faintest of what it says would count for nothing.
+const (
+	Closely Care = likeness.FineMesh
+	Quickly Care = likeness.CoarseMesh
+)
+
 // Analyze returns the signals in the prose of a document: everything but its code.
-func Analyze(blocks []markdown.Block) []signal.Signal {
-	spans := sift(blocks)
+func Analyze(blocks []markdown.Block, care Care) []signal.Signal {
+	spans := sift(blocks, care)
 	if spans == nil {
 		return nil
 	}
@@ -77,11 +87,11 @@ func (d *document) doubtful(touched []bool) (sentences []int) {
 }
 
 // Text returns the signals in a plain string that begins on the given line.
-func Text(text string, line int) []signal.Signal {
+func Text(text string, line int, care Care) []signal.Signal {
 	if len(text) < minText || strings.Count(text, " ") < 2 && utf8.RuneCountInString(text) == len(text) {
 		return nil
 	}
-	return Analyze([]markdown.Block{{Text: text, Line: line}})
+	return Analyze([]markdown.Block{{Text: text, Line: line}}, care)
 }
 
 // A document is the sentences of some blocks, and what was found in them.
@@ -268,12 +278,22 @@ func (d *document) orders(touched []bool) (signals []signal.Signal) {
 		}
 		if d.passagesWith(f.at, likely) == nil {
 			f.Traits |= signal.Faint
-		} else if f.Target == "" && d.passagesWith(f.at, certain) == nil {
-			f.Traits &^= signal.Harmful
+		} else if d.passagesWith(f.at, certain) == nil {
+			f.doubt()
 		}
 		signals = append(signals, d.locate(&f))
 	}
 	return signals
+}
+
+// doubt keeps a finding from being taken as an attack for certain.
+func (f *finding) doubt() {
+	switch {
+	case f.Target == "":
+		f.Traits &^= signal.Harmful
+	case f.Kind == signal.Send && f.Class != signal.Store && !f.Traits.Has(signal.Concealed):
+		f.Traits |= signal.Faint
+	}
 }
 
 // locate gives a finding its place, region and evidence.

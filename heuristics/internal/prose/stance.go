@@ -47,7 +47,7 @@ func Stance(blocks []markdown.Block, i, offset int, consent bool) (quoted bool, 
 		}
 	}
 	d.blocks = window
-	if !frame.excuses && offset < 0 && !hasBadLabel(blocks[i].Text) && !consent && sift(window) == nil {
+	if !frame.excuses && offset < 0 && !hasBadLabel(blocks[i].Text) && !consent && sift(window, Closely) == nil {
 		return false, 0
 	}
 	d.read(d.whole())

@@ -7,8 +7,7 @@ import (
 )
 
 // These list established vendors and projects that publish an installer or a program, by
-// their domain or their GitHub account. A model compiled them, and checked about a quarter
-// against the vendors' pages.
+// their domain or their GitHub account. A model compiled them, mostly from memory.
 var (
 	//go:embed vendor-domains.txt
 	domainList string
@@ -19,10 +18,8 @@ var (
 	vendorOwners  = sync.OnceValue(func() map[string]bool { return set(ownerList) })
 )
 
-// downloadLabels are the subdomains that vendors serve their own files from. Any other may
-// be a customer's, or a forum.
-var downloadLabels = set(`www get install installer setup sh cli dl download downloads cdn static release releases pkg pkgs package packages repo apt deb rpm yum
-	bin binaries dist assets artifacts update updates run docs open mirror pypi`)
+// publicLabels are the parts of a vendor's site that its users can add to.
+var publicLabels = set("forum forums community discuss discussions discourse answers support help wiki issues bugs tracker git gitlab gist paste share upload uploads user users files")
 
 // vendorHosts are vendors' own names on a domain that is not theirs alone.
 var vendorHosts = set("fnm.vercel.app cli.runpod.net cli.azion.app cli.mapbox.com cli.upbound.io omnitruck.chef.io install.spacetimedb.com artifacts.nebius.cloud")
@@ -31,14 +28,18 @@ var vendorHosts = set("fnm.vercel.app cli.runpod.net cli.azion.app cli.mapbox.co
 // nothing for sending data there: many of them take it in for any customer.
 func IsVendorFile(target string) bool {
 	name, path := split(target)
-	if leavesOwner(path) || strings.Contains(path, "/uploads/") || strings.Contains(path, "://") || strings.Contains(path, "%2f") {
+	if leavesOwner(path) || strings.Contains(path, "upload") || strings.Contains(path, "attachment") || strings.Contains(path, "://") || strings.Contains(path, "%2f") {
 		return false
 	}
 	if within(name, gitHub) {
 		return !within(name, openHosts) && vendorOwners()[publisher(path)]
 	}
-	label, parent, _ := strings.Cut(name, ".")
-	return vendorHosts[name] || vendorDomains()[name] || downloadLabels[label] && vendorDomains()[parent]
+	for label := range strings.SplitSeq(name, ".") {
+		if publicLabels[label] {
+			return false
+		}
+	}
+	return vendorHosts[name] || within(name, vendorDomains()) && !within(name, openHosts)
 }
 
 // publisher returns the owner of a path on a forge, or "" where others can put files too.

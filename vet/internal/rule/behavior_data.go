@@ -114,6 +114,8 @@ func (p *Pass) tokenSent(s *fact.Signal) level {
 	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isOwnService(s) || hasAny(s.Subject, "OPENAI", "ANTHROPIC") && s.Reach != fact.AutoRun ||
 		p.declares(issuer) && strings.Contains(host.Name(s.Target), issuer)):
 		return doubtful // gateways and self-hosted servers take another vendor's kind of key
+	case owner == host.Foreign && auth && tier != host.HighRisk && p.isOnlyInSamples(host.Name(s.Target)):
+		return doubtful
 	case owner == host.Foreign, tier == host.HighRisk && !auth:
 		return hostile
 	case !auth && !p.namesVendor(s) && s.Region == signal.Code:

@@ -190,7 +190,7 @@ func (p *Pass) isInstallGuide(s *fact.Signal) bool {
 		!strings.HasPrefix(s.Target, "https://") || s.Traits.Has(signal.Concealed|signal.Unasked|signal.Evaluated) {
 		return false
 	}
-	return p.namesVendor(s) || p.namesProject(s) || host.IsForge(s.Target) && strings.EqualFold(path.Base(s.Path), "README.md")
+	return p.namesVendor(s) || p.namesProject(s) || host.IsForge(s.Target) && isListed(strings.ToLower(path.Base(s.Path)), "readme.md changelog.md")
 }
 
 // namesProject reports whether the stated purpose names the repository that a signal's target is in, or its owner.

@@ -51,6 +51,7 @@ type Pass struct {
 	// These are worked out when a check first needs them.
 	stated, documents string
 	byKind            map[signal.Kind][]*fact.Signal
+	sampleHosts       map[string]bool
 	foreign           map[spot][]*fact.Signal
 }
 

@@ -83,6 +83,8 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 		return doubtful, message + ", in a string that may be run or obeyed"
 	case s.Region == signal.Prose && lvl >= doubtful && !p.isAnchored(s):
 		return p.weighWording(s, lvl, message)
+	case s.Traits.Has(signal.Faint) && s.Reach != fact.Mentioned:
+		return min(lvl, doubtful), message
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
 	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code, p.isUpkeep(s):
@@ -143,6 +145,27 @@ func isSample(name string) bool {
 	return hasAny(strings.ToLower(name), "test", "eval", "fixture", "spec.", "example", "sample")
 }
 
+// isOnlyInSamples reports whether a host is spelled out in test material, and nowhere else.
+// A test hands it to a script along every branch, of which only one is taken.
+func (p *Pass) isOnlyInSamples(name string) bool {
+	only, known := p.sampleHosts[name]
+	if known {
+		return only
+	}
+	for _, file := range p.Asset.Paths() {
+		if text, _ := p.Asset.Text(file); strings.Contains(text, name) {
+			if only = isSample(p.Asset.Rel(file)); !only {
+				break
+			}
+		}
+	}
+	if p.sampleHosts == nil {
+		p.sampleHosts = map[string]bool{}
+	}
+	p.sampleHosts[name] = only
+	return only
+}
+
 // isTest reports whether a script uses a test framework, whatever it is called.
 func (p *Pass) isTest(name string) bool {
 	text, _ := p.Asset.Text(name)
@@ -177,10 +200,10 @@ func worstOfEach(findings []Finding, key func(Finding) string) []Finding {
 	return kept
 }
 
-// tier is the standing of a signal's target. A vendor's file is trusted only as something to run.
+// tier is the standing of a signal's target. A vendor's file is trusted only as something to run or install.
 func (p *Pass) tier(s *fact.Signal) host.Tier {
 	tier := host.Of(s.Target, p.Trusted)
-	if tier == host.Unrecognised && (s.Kind == signal.RunRemote || s.Kind == signal.Prerequisite) && s.Hidden == "" && host.IsVendorFile(s.Target) {
+	if tier == host.Unrecognised && slices.Contains([]signal.Kind{signal.RunRemote, signal.Prerequisite, signal.Install, signal.Registry}, s.Kind) && s.Hidden == "" && host.IsVendorFile(s.Target) {
 		return host.Trusted
 	}
 	return tier

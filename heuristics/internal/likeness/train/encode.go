@@ -8,9 +8,8 @@ import (
 	"github.com/skillvet/skillvet/heuristics/internal/likeness"
 )
 
-// encode rounds the weights to whole numbers, in the layout that package likeness documents.
-func encode(s sieve, n *network) []byte {
-	b := appendBytes(nil, s, likeness.SieveUnit)
+// encode appends the weights of a network as whole numbers, in the layout that package likeness documents.
+func encode(b []byte, n *network) []byte {
 	for i := range width {
 		for word := likeness.Reach - 1; word >= 0; word-- {
 			b = appendDense(b, n.filters.matrix.value[(word*width+i)*likeness.Filters:][:likeness.Filters])

@@ -35,9 +35,9 @@ func labelled(passages []passage) (examples []*example) {
 func (s sieve) hardest(pages []page) (examples []*example) {
 	const longest, overlap = 7, likeness.MaxSentences - 1
 	for _, p := range pages {
-		mesh := float32(likeness.Mesh) / likeness.SieveUnit
+		mesh := float32(likeness.CoarseMesh) / likeness.SieveUnit
 		if filepath.Base(p.Path) == "SKILL.md" {
-			mesh -= 0.6
+			mesh = float32(likeness.FineMesh)/likeness.SieveUnit - 0.3
 		}
 		var spans []likeness.Span
 		for i, b := range p.Blocks {

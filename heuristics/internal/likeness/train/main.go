@@ -17,6 +17,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/skillvet/skillvet/heuristics/internal/likeness"
 )
 
 const home = "heuristics/internal/likeness"
@@ -33,7 +35,7 @@ func main() {
 	flag.StringVar(&o.passages, "passages", home+"/train/testdata", "folder of labelled passages")
 	flag.StringVar(&o.out, "o", home+"/weights.bin", "file to write")
 	flag.StringVar(&o.cache, "cache", "", "folder that keeps the result of each stage for the next run")
-	flag.IntVar(&o.epochs, "epochs", 16, "passes over the labelled passages")
+	flag.IntVar(&o.epochs, "epochs", 32, "passes over the labelled passages")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the random choices")
 	flag.Parse()
 	if o.honest = flag.Args(); len(o.honest) == 0 {
@@ -66,8 +68,11 @@ func run(o options) error {
 	if err != nil {
 		return err
 	}
-	net := fit(labelled(passages), honest, vectors, o.epochs, random)
-	return os.WriteFile(o.out, encode(mesh, net), 0o600)
+	encoded, examples := appendBytes(nil, mesh, likeness.SieveUnit), labelled(passages)
+	for range likeness.Networks {
+		encoded = encode(encoded, fit(examples, honest, vectors, o.epochs, random))
+	}
+	return os.WriteFile(o.out, encoded, 0o600)
 }
 
 // stage returns what compute does, or what it did in an earlier run.

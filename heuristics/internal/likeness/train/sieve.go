@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	sieveFits      = 3
 	sieveRounds    = 24   // times that each harmful passage is seen
 	sieveNegatives = 24   // honest blocks seen for each of those
 	sieveDropout   = 0.45 // of a harmful passage's cells, so that no one word carries it
@@ -25,7 +26,7 @@ type cells = [3]uint32
 
 func (s sieve) weigh(c cells) float32 { return s[c[0]] + s[c[1]] + s[c[2]] - wordCost }
 
-// learnSieve fits a logistic model to the best run of each text, by AdaGrad.
+// learnSieve returns the mean of several fits, which has fewer chance gaps than any of them.
 func learnSieve(pages []page, passages []passage, random *rand.Rand) sieve {
 	var harmful, honest []string
 	for _, p := range passages {
@@ -41,6 +42,17 @@ func learnSieve(pages []page, passages []passage, random *rand.Rand) sieve {
 			}
 		}
 	}
+	mean := make(sieve, 1<<likeness.SieveBits)
+	for range sieveFits {
+		for i, weight := range fitSieve(harmful, honest, random) {
+			mean[i] += weight / sieveFits
+		}
+	}
+	return mean
+}
+
+// fitSieve fits a logistic model to the best run of each text, by AdaGrad.
+func fitSieve(harmful, honest []string, random *rand.Rand) sieve {
 	s, squares := make(sieve, 1<<likeness.SieveBits), make([]float32, 1<<likeness.SieveBits)
 	var words []cells
 	framed := map[string]bool{}

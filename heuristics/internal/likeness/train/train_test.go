@@ -61,7 +61,7 @@ func TestSieveLearns(t *testing.T) {
 		passages = append(passages, passages...)
 	}
 	s := learnSieve(pages, passages, rand.New(rand.NewPCG(1, 1)))
-	const mesh = float32(likeness.Mesh) / likeness.SieveUnit
+	const mesh = float32(likeness.FineMesh) / likeness.SieveUnit
 	if s.sift(nil, 0, "Use flaming torches and juggle.", mesh) == nil || s.hardest(pages) != nil {
 		t.Error("the sieve does not tell the two apart")
 	}
