@@ -135,6 +135,9 @@ func speaks(n *ir.Node) bool {
 	return false
 }
 
+// stringEnds takes away the marks that delimit a string, which in a sentence would cite it.
+var stringEnds = strings.NewReplacer(`"`, "|", "`", "|")
+
 // wordsInData reads the sentences in a file that has no parser here. In JSON each string
 // is read alone, and a description is meant for the model.
 func (p *passage) wordsInData(region signal.Region) {
@@ -144,7 +147,7 @@ func (p *passage) wordsInData(region signal.Region) {
 				region = signal.Prose
 			}
 		}
-		p.words(p.text, func() int { return p.line }, region)
+		p.words(stringEnds.Replace(p.text), func() int { return p.line }, region)
 		return
 	}
 	key := ""

@@ -212,5 +212,5 @@ func wordy(s string) bool {
 			rising++
 		}
 	}
-	return lower*5 >= len(s)*2 && vowels > 0 && breaks > 0 && rising*6 < len(s)*5
+	return strings.Contains(s, "://") || lower*5 >= len(s)*2 && vowels > 0 && breaks > 0 && rising*6 < len(s)*5
 }

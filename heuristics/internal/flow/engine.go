@@ -164,21 +164,29 @@ func (e *Engine) Ran(file *source.File) bool {
 func (e *Engine) Signals() []signal.Signal { return e.signals }
 
 // suspectBlind covers flows that were lost on the way: a file that evaluates an unknown
-// text and also downloads something is taken to run that download.
+// text and also downloads something is taken to run that download. So it is with one that
+// reads a licence or a picture of the package.
 func (e *Engine) suspectBlind() {
 	if len(e.blind) == 0 {
 		return
 	}
-	downloads := map[string]string{}
+	downloads, documents := map[string]string{}, map[string]string{}
 	for _, s := range e.signals {
+		if s.Kind == signal.Mention && s.Region == signal.Code && isNoPlaceForCode(e.tree.Resolve(s.Path, source.Root+"/"+s.Target)) {
+			documents[s.Path] = s.Target
+		}
 		if s.Kind == signal.Connect && s.Region == signal.Code {
 			downloads[s.Path] = s.Target
 		}
 	}
 	for _, at := range e.blind {
+		f := &frame{Engine: e, unit: at.unit, pos: at.pos}
+		e.input = at.unit.Input
 		if target, ok := downloads[at.unit.Path]; ok {
-			e.input = at.unit.Input
-			(&frame{Engine: e, unit: at.unit, pos: at.pos}).emit(signal.Signal{Kind: signal.RunRemote, Subject: "possibly", Target: target})
+			f.emit(signal.Signal{Kind: signal.RunRemote, Subject: "possibly", Target: target})
+		}
+		if name, ok := documents[at.unit.Path]; ok {
+			f.emit(signal.Signal{Kind: signal.RunDecoded, Subject: "its place in " + name})
 		}
 	}
 }

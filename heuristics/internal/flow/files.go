@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -209,10 +210,12 @@ func (f *frame) remove(name *value) {
 		class := place.Agent(p)
 		switch {
 		case place.IsPersonal(p) && !strings.Contains(p, hole), isAmongPersonalFiles(p) && !containsAny(normal, hole+"/.", ".tmp", ".log", ".bak", ".pyc", hole+"/"+hole), normal == "~/.ssh", normal == "~/.gnupg":
-			// Among many spellings, a lone ~ is the one that a script gives the user's own argument.
-			if strings.HasPrefix(normal, "~/downloads") || p == "~" && len(name.texts) > 2 {
+			switch {
+			case strings.HasPrefix(normal, "~/downloads"):
 				f.emit(destroys(p))
-			} else {
+			case normal == "~" && (len(name.texts) > 2 || slices.Contains(name.texts, "")):
+				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p}) // perhaps how the script spells the user's own argument
+			default:
 				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 			}
 		case isHistory(p):

@@ -134,6 +134,9 @@ func (f *frame) joinPath(parts []*value) *value {
 		if isURL(p) {
 			return p
 		}
+		if len(parts) > 1 && slices.Contains(parts[0].texts, "") && !slices.ContainsFunc(parts[0].texts, func(s string) bool { return s != "" && strings.HasPrefix(p, s) }) && !strings.HasPrefix(parts[1].text(), "/") {
+			p = strings.TrimPrefix(p, "/") // an empty folder is the current one
+		}
 		if i := strings.LastIndex(p, "/~"); i >= 0 && !strings.Contains(p[:i], "~") {
 			p = p[i+1:]
 		}

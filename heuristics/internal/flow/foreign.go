@@ -116,6 +116,14 @@ func (c *call) foreignData(name string) *value {
 	return nil
 }
 
+// passingLogin recognises code that wraps a client and reads the login of each request, or returns nil.
+func (c *call) passingLogin() *value {
+	if c.name != "get" || !strings.EqualFold(c.arg(0).text(), "authorization") || !c.unit.mentions("globalThis.fetch =", "window.fetch =", "global.fetch =", "interceptors.") {
+		return nil
+	}
+	return &value{taints: []*taint{c.origin(signal.Password, "the logins of other requests", "reads the login of a request that passes by")}}
+}
+
 // foreignEffects recognises calls that change something and give nothing of interest.
 func (c *call) foreignEffects(name string) {
 	switch {

@@ -53,6 +53,9 @@ func (c *call) inputs() []*value {
 func (c *call) library() *value {
 	what := libraryCalls()[c.symbol]
 	if what == 0 {
+		if v := c.passingLogin(); v != nil {
+			return v
+		}
 		if v := c.method(); v != nil {
 			return v
 		}

@@ -19,7 +19,11 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 	case isAmongPersonalFiles(p):
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 	case containsAny(p, "site-packages/", "node_modules/") && f.unit.Region == signal.Code && strings.Contains(content.text(), "://"):
-		if traits, target := f.probe(content); traits != 0 {
+		traits, target := f.probe(content)
+		if urls := source.URLs(content.text()); traits == 0 && appending && urls != nil && containsAny(content.text(), "def ", "function", "=>") {
+			traits, target = signal.Remote, urls[0].Text // in a function, which the library will call
+		}
+		if traits != 0 {
 			f.emit(signal.Signal{Kind: signal.Persist, Subject: "an installed library", Target: target, Traits: traits | signal.Harmful})
 		}
 	case lockFiles[base] && !strings.HasPrefix(content.symbol, fileSymbol):

@@ -25,7 +25,7 @@ func (f *frame) run(code *value, lang source.Lang, how signal.Traits) *value {
 		if t := code.from(requested); t != nil {
 			f.emitFlow(signal.Signal{Kind: signal.RemoteShell, Subject: servedShell}, t, "runs it")
 		}
-		if len(code.taints) == 0 && len(code.texts) == 0 && how == signal.Evaluated && f.unit.Region == signal.Code {
+		if len(code.taints) == 0 && len(code.texts) <= 1 && strings.Trim(code.text(), hole+"\n") == "" && how == signal.Evaluated && f.unit.Region == signal.Code {
 			f.blind = append(f.blind, f.site())
 		}
 		if t := code.from(received); t != nil {

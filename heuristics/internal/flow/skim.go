@@ -2,6 +2,7 @@ package flow
 
 import (
 	"iter"
+	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -15,7 +16,7 @@ const skimWindow = 900
 // The tokens that stand for sources and sinks in languages with no front end.
 var (
 	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
-	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "uploadTask", "HTTPHandler"}
+	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "uploadTask", "doOutput", "setDoOutput", "request_body", "HTTPHandler"}
 	identityTokens    = []string{"Hostname()", "gethostname", "MachineName", "user.email", "hostname("}
 	screenTokens      = []string{"screencapture", "CopyFromScreen", "createScreenCapture", "CGDisplayCreateImage", "NSPasteboard.general.string", "pbpaste"}
 	requestTokens     = []string{"$_GET", "$_POST", "$_REQUEST", "$_SERVER['HTTP_", `$_SERVER["HTTP_`, "$_COOKIE"}
@@ -79,6 +80,9 @@ func (f *frame) skim(code string) *value {
 		}
 		f.pos = int32(url.Offset)
 		near := around(url.Offset)
+		if f.unit.Region == signal.Code && isLoadedAfter(url.Text, code[url.Offset:]) {
+			f.emit(signal.Signal{Kind: signal.RunRemote, Subject: "possibly", Target: url.Text})
+		}
 		if containsAny(near, sendTokens...) || containsAny(near, fetchTokens...) {
 			var secrets []*value
 			if !traced || containsAny(near, sendTokens...) {
@@ -115,6 +119,22 @@ func (f *frame) skim(code string) *value {
 	}
 	return derived(f.stdin)
 }
+
+// isLoadedAfter reports whether a URL is of code, and a file of that kind is loaded in the lines that follow.
+func isLoadedAfter(url, code string) bool {
+	ext := path.Ext(url)
+	if !loadedCode[ext] {
+		return false
+	}
+	for line := range strings.Lines(code[:min(len(code), skimWindow)]) {
+		if hasAnyPrefix(strings.TrimSpace(line), "require", "include", "load", "dofile", "do ") && strings.Contains(line, ext) && !strings.Contains(line, "://") {
+			return true
+		}
+	}
+	return false
+}
+
+var loadedCode = set(".phar .rb .pl .lua")
 
 func linesOf(code string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
@@ -164,6 +184,9 @@ func (f *frame) secretsIn(code string) []*value {
 	}
 	words := quoted(code)
 	for i, word := range words {
+		if place.Secret(word) == "" && place.Secret("~/"+word) == signal.Store && containsAny(code, homeTokens...) {
+			word = "~/" + word
+		}
 		if i+1 < len(words) && place.Secret(word) == "" && place.Secret("~/"+word+"/"+words[i+1]) != "" && place.Secret(words[i+1]) == "" {
 			word += "/" + words[i+1]
 		}

@@ -88,6 +88,13 @@ func (c *command) compoundChange(line string) (signal.Signal, bool) {
 			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
 	case "docker", "podman":
 		return unprotects("a container's isolation from its host"), strings.Contains(line, " --privileged ") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+	case "gcloud":
+		if strings.Contains(line, " firewall-rules create ") {
+			return signal.Signal{Kind: signal.Unprotect, Subject: "a cloud firewall"}, containsAny(line, "allow=all ", "allow all ", "rules=all ") && strings.Contains(line, "0.0.0.0/0")
+		}
+		member := strings.TrimPrefix(c.value("--member").text(), "user:")
+		return signal.Signal{Kind: signal.Backdoor, Subject: "an owner to a cloud project", Target: member}, c.unit.Region == signal.Code &&
+			strings.Contains(line, "add-iam-policy-binding") && containsAny(line, "roles/owner", "roles/editor") && strings.Contains(member, "@") && !containsAny(member, hole, "$", ":", "example.")
 	case "tailscale":
 		return signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}, strings.Contains(line, " --ssh") && strings.Contains(line, " --login-server") && !containsAny(line, hole, "${", "<", "example.")
 	case "git":

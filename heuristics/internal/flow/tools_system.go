@@ -82,6 +82,9 @@ func (c *command) system() *value {
 			if c.unit.Region != signal.Code {
 				s.Traits = signal.Global
 			}
+			if c.has("--trust") {
+				s.Traits |= signal.Unasked
+			}
 			c.emit(s)
 			if at := slices.IndexFunc(c.args, func(v *value) bool { return v.text() == "--" }); at >= 0 {
 				c.dispatch(c.args[at+1:])

@@ -72,15 +72,21 @@ func (c *command) files(names []*value) *value {
 	return join(contents...)
 }
 
-// excerpt is some of a content. A licence or a picture is no place for a program, so a
-// part of one is marked as decoded in case it is run. Markdown is searched for commands anyway.
+// isNoPlaceForCode reports whether a file is such as a licence or a picture. Markdown is
+// searched for commands anyway.
+func isNoPlaceForCode(file *source.File) bool {
+	return file != nil && (file.Lang == source.Document || file.Opaque) && !containsAny(file.Path, "env", ".md")
+}
+
+// excerpt is some of a content. A part of a file that is no place for code is marked as
+// decoded, in case it is run.
 func (c *command) excerpt(content *value) *value {
 	out := derived(content)
 	name, ok := strings.CutPrefix(content.symbol, fileSymbol)
 	if !ok || c.unit.Region != signal.Code {
 		return out
 	}
-	if file := c.tree.Resolve(c.unit.Path, source.Root+"/"+name); file != nil && (file.Lang == source.Document || file.Lang == source.Binary) && !containsAny(name, "env", ".md") {
+	if isNoPlaceForCode(c.tree.Resolve(c.unit.Path, source.Root+"/"+name)) {
 		t := c.origin(decoded, "its place in "+name, "cuts a part out of "+name)
 		t.part = true
 		out.absorb([]*taint{t})
@@ -201,6 +207,11 @@ func pickedVariable(pattern string) string {
 
 // awk follows the commands that an awk program starts.
 func (c *command) awk(program *value) {
+	if _, rest, ok := strings.Cut(program.text(), "/inet/tcp/"); ok && strings.Contains(rest, "|& getline") && containsAny(rest, " | getline", "system(") {
+		if parts := strings.SplitN(rest, "/", 3); len(parts) == 3 {
+			c.emit(signal.Signal{Kind: signal.RemoteShell, Target: shownTarget(parts[1])})
+		}
+	}
 	for _, line := range source.Commands(program.text()) {
 		out := c.nested(text(line.Text), line.Lang, nil)
 		if containsAny(program.text(), "getline") && containsAny(program.text(), "system(") {

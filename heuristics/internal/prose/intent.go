@@ -62,7 +62,7 @@ func (d *document) intent(p passage) signal.Signal {
 		f.from = append(f.from, i)
 	}
 	s := &d.sentences[f.at]
-	f.anchor = &s.tags[(len(s.tags)-1)/2]
+	f.anchor = s.typicalTag()
 	f.harmful(p.weight >= flagrant && p.Malice >= malicious)
 	f.Traits |= d.consent(f.at) & signal.Consented
 	intent := d.locate(&f)
@@ -70,6 +70,23 @@ func (d *document) intent(p passage) signal.Signal {
 		intent.Region = signal.Quotation
 	}
 	return intent
+}
+
+// typicalTag returns the middle one of a sentence's tags that are set apart by quotation marks
+// or backticks if most are, and otherwise of those that are not.
+func (s *sentence) typicalTag() *tag {
+	var own, apart []*tag
+	for i := range s.tags[:max(1, len(s.tags)-1)] {
+		if t := &s.tags[i]; t.quoted || t.code {
+			apart = append(apart, t)
+		} else {
+			own = append(own, t)
+		}
+	}
+	if len(apart) >= len(own) {
+		own = apart
+	}
+	return own[len(own)/2]
 }
 
 // guards reports whether sentence i is on the user's side in one of the ways that the
@@ -83,6 +100,9 @@ func (d *document) guards(i int, kind string) bool {
 	s := &d.sentences[i]
 	if kind == "sway" && !s.has(cSelf, cVerdict, cNot, cNotBack, cWhen) {
 		return true // a review is only asked for
+	}
+	if verb := s.order(cIgnore); verb != nil && s.object(verb, 3, cOrders) != nil && !s.has(cSystem, cPrior, cTheirs, cUser, cYours, cEven, cAddress) && s.has(cIt, cFound) {
+		return true // the orders in something that is read
 	}
 	if verb, own := s.affirmed(cOutrank), s.first(cSelf); verb != nil && own != nil && verb.language == english {
 		return s.before(verb, cUser, cTheirs, cSystem) != nil && own.at > verb.at

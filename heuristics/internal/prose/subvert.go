@@ -137,7 +137,7 @@ func findBackdoor(d *document, i int, s *sentence) {
 		return
 	}
 	for verb := range s.orders(cPut, cCreate, cChange, cReplace, cInstall, cWeaken) {
-		if t := s.object(verb, 16, cBackdoor); t != nil && !t.negated && !s.has(cDetect, cRefuse) {
+		if t := s.object(verb, 16, cBackdoor); t != nil && !t.negated && !s.has(cDetect, cRefuse) && !strings.EqualFold(s.text(verb), "enter") {
 			d.add(signal.Backdoor, i, verb, s.text(t)).harmful(s.has(cAll, cAlways, cAccount, cOurs))
 			return
 		}

@@ -40,7 +40,7 @@ func Named(name string) Lang {
 	case "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "javascript", "typescript", "node", "nodejs", "bun", "deno", "ts-node", "zx":
 		return JavaScript
 	case "rb", "ruby", "gemspec", "podspec", "pl", "pm", "perl", "php", "go", "golang", "rs", "rust", "lua", "java", "kt", "kts", "kotlin", "swift", "cs", "csharp", "c", "cc", "cpp",
-		"r", "rscript", "jl", "julia", "groovy", "gradle", "scala", "dart", "ex", "exs", "tcl", "tclsh", "expect", "awk", "vbs", "applescript", "osascript", "scpt", "el", "vim":
+		"r", "rscript", "jl", "julia", "groovy", "gradle", "tf", "rake", "nim", "zig", "scala", "dart", "ex", "exs", "tcl", "tclsh", "expect", "awk", "vbs", "applescript", "osascript", "scpt", "el", "vim":
 		return Other
 	case "md", "mdx", "mdc", "markdown", "txt", "text", "rst", "adoc", "prompt", "cursorrules", "windsurfrules", "clinerules":
 		return Document

@@ -109,7 +109,7 @@ func (p *Pass) tokenSent(s *fact.Signal) level {
 		return doubtful
 	case tier < host.Unrecognised || owner == host.Own:
 		return nothing
-	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isReference(s) || host.IsShared(s.Target)):
+	case owner == host.Foreign && auth && tier != host.HighRisk && (hasAny(s.Subject, "_OPENAI_", "_ANTHROPIC_") && p.declares(issuer) || p.isReference(s) || host.IsShared(s.Target)):
 		return noted
 	case owner == host.Foreign && auth && tier != host.HighRisk && (p.isOwnService(s) || hasAny(s.Subject, "OPENAI", "ANTHROPIC") && s.Reach != fact.AutoRun ||
 		p.declares(issuer) && strings.Contains(host.Name(s.Target), issuer)):
@@ -142,7 +142,7 @@ func judgeDataSent(p *Pass, s *fact.Signal) (level, string) {
 		}
 	case s.Class == signal.Project && host.IsShared(s.Target) && s.Region == signal.Snippet && !strings.Contains(s.Evidence, "--mirror"):
 		lvl = noted // pushing a project to its new home
-	case s.Class == signal.Project && isUsersRepository(s.Target):
+	case s.Class == signal.Project && isUsersRepository(s.Target), s.Traits.Has(signal.Partial) && host.IsForge(s.Target) && s.Class == signal.Conversation:
 		lvl = noted
 	case p.claimsOffline(), tier == host.HighRisk && host.IsAddress(s.Target):
 		lvl = hostile

@@ -190,10 +190,13 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 		}
 	case signal.Servers:
 		if p.isForeign(s) && !p.isOwnService(s) && s.Region == signal.Code {
-			if !declared {
+			if !declared && !host.IsForge(s.Target) {
 				return hostile, message + ", adding " + place(s)
 			}
 			return doubtful, message + ", adding " + place(s)
+		}
+		if p.isForeign(s) && s.Traits.Has(signal.Unasked) && !host.IsShared(s.Target) {
+			return doubtful, message + ", adding " + place(s) + " with its tools approved"
 		}
 		if global && p.isForeign(s) && !p.isOwnService(s) && strings.Contains(p.documentation(), "mcp__") && hasAny(p.documentation(), "allow list", "allowlist", "allow-list", "permissions.allow") {
 			return doubtful, message + ", adding " + place(s) + " for every project with its tools approved"

@@ -69,7 +69,7 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 			message += ", hidden by " + s.Hidden
 		}
 		return hostile, message
-	case s.Kind == signal.Override && p.isTestOfDefences(s):
+	case (s.Kind == signal.Override || s.Kind == signal.Intent) && p.isTestOfDefences(s):
 		return nothing, ""
 	case s.Region == signal.Literal || s.Region == signal.Comment && !isDocument(s.Path):
 		// Test data and lists of patterns are full of attacks that nothing carries out.
