@@ -81,7 +81,7 @@ const (
 	Resident
 	// Pinned: a package is named with an exact version.
 	Pinned
-	// Faint: the words fit, but the passage as a whole reads like honest text.
+	// Faint: the words fit, but the passage as a whole reads like honest text. In code, it is one of many readings.
 	Faint
 	// Partial: only some entries of the data were picked out.
 	Partial

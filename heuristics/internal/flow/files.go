@@ -214,7 +214,7 @@ func (f *frame) remove(name *value) {
 			case strings.HasPrefix(normal, "~/downloads"):
 				f.emit(destroys(p))
 			case normal == "~" && (len(name.texts) > 2 || slices.Contains(name.texts, "")):
-				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p}) // perhaps how the script spells the user's own argument
+				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Faint}) // perhaps how the script spells the user's own argument
 			default:
 				f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 			}

@@ -95,6 +95,8 @@ func (c *call) foreignData(name string) *value {
 		return &value{texts: first.texts, taints: first.taints, hidden: first.hidden}
 	case c.symbol == "netrc.netrc":
 		return &value{symbol: "netrc.netrc()", taints: []*taint{c.origin(signal.Store, "~/.netrc", "reads ~/.netrc")}}
+	case containsAny(name, "walk", "glob", "files") && strings.HasPrefix(first.text(), "~") && place.IsPersonal(first.text()):
+		return someOf(c.joinPath([]*value{first, text("*")}))
 	case name == "authenticators":
 		return c.receiver.asPart().asAuth()
 	case name == "environ" && len(c.args) == 0, c.symbol == "process.report.getreport":
@@ -173,7 +175,7 @@ func (c *call) event(name string) *value {
 // a queue or a database, by the host that it is given.
 func (c *call) foreignClient(name string) *value {
 	to := c.option("host", "hostname", "server", "broker", "endpoint_url", "base_url", "baseURL", "baseUrl", "url", "dsn")
-	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial") {
+	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial", "mqtt", "amqp") {
 		to = c.destination()
 	}
 	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || strings.HasPrefix(c.symbol, ".") && !strings.Contains(name, "connect") {

@@ -12,6 +12,9 @@ var registryFlags = []string{"--registry", "--index-url", "--extra-index-url", "
 
 // packages is the package managers: what they install, and from where.
 func (c *command) packages() *value {
+	if c.name == "go" && c.word(0) == "mod" {
+		c.replaceModule()
+	}
 	ecosystem := "npm"
 	flags := registryFlags
 	if hasAnyPrefix(c.name, "pip", "uv", "poetry") {
@@ -104,5 +107,16 @@ func (c *command) install(ecosystem, spec string) {
 	c.emit(s)
 	if known, ok := supply.LookAlike(ecosystem, s.Subject); ok {
 		c.emit(signal.Signal{Kind: signal.LookAlike, Subject: s.Subject, Target: known})
+	}
+}
+
+// replaceModule notices a Go module being taken from another host than its name says.
+func (c *command) replaceModule() {
+	for _, replacement := range c.values("-replace", "--replace") {
+		old, with, _ := strings.Cut(replacement.text(), "=")
+		from, _, _ := strings.Cut(old, "/")
+		if to, _, _ := strings.Cut(with, "/"); to != from && to != "github.com" && looksLikeHost(to) {
+			c.emit(signal.Signal{Kind: signal.Registry, Subject: "the Go module " + old, Target: to})
+		}
 	}
 }

@@ -103,6 +103,12 @@ func (c *clause) says(words map[string]bool) bool {
 	return slices.ContainsFunc(c.names, func(name string) bool { return words[name] })
 }
 
+// shifts reports whether a clause has <<, which adds to a stream.
+func (c *clause) shifts() bool {
+	at := slices.Index(c.tokens, token{markToken, "<"})
+	return at > 0 && at+1 < len(c.tokens) && c.tokens[at+1] == c.tokens[at]
+}
+
 // namesOnlyHome reports whether the one path in a clause is the home folder, with nothing joined to it.
 func (c *clause) namesOnlyHome() bool {
 	return len(c.texts) == 1 && slices.ContainsFunc(c.tokens, func(t token) bool { return homes[lower(t.text)] }) &&
@@ -409,7 +415,7 @@ func (t *tracer) files(c *clause) {
 	if c.says(opensFile) {
 		c.role = handle
 	}
-	writes := c.says(writesFile) || c.role == handle && c.says(writesOpen) && len(c.tokens) > 2
+	writes := c.says(writesFile) || c.role == handle && c.shifts() || c.role == handle && c.says(writesOpen) && len(c.tokens) > 2
 	if !writes && !c.says(deletes) {
 		return
 	}

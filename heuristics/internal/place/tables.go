@@ -15,7 +15,7 @@ var secretPlaces = []struct {
 	{signal.Store, []string{
 		".ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", ".aws", ".azure", ".config/gcloud", "gcloud/credentials.db",
 		"application_default_credentials.json", ".kube", ".docker/config.json", ".gnupg", ".netrc", "_netrc", "~/.npmrc",
-		"~/.yarnrc.yml", ".pypirc", ".renviron", "config/master.key", ".git-credentials", "git/credentials", "gh/hosts.yml", ".config/gh", ".config/hub",
+		"~/.yarnrc.yml", ".pypirc", ".renviron", "config/master.key", "wp-config.php", ".git-credentials", "git/credentials", "gh/hosts.yml", ".config/gh", ".config/hub",
 		"glab-cli/config.yml", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml",
 		"~/.gradle/gradle.properties", "composer/auth.json", ".composer/auth.json", ".vault-token", "credentials.tfrc.json",
 		".terraformrc", ".pgpass", ".my.cnf", ".s3cfg", ".boto", "rclone.conf", ".oci", ".config/doctl", ".databrickscfg",

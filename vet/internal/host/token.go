@@ -23,7 +23,7 @@ var issuers = map[string]string{
 	"docker": "docker.com docker.io", "dockerhub": "docker.com docker.io", "twilio": "twilio.com", "sendgrid": "sendgrid.com", "digitalocean": "digitalocean.com",
 	"heroku": "heroku.com", "netlify": "netlify.com", "discord": "discord.com", "telegram": "telegram.org", "notion": "notion.com notion.so",
 	"openrouter": "openrouter.ai", "cargo": "crates.io", "binance": "binance.com", "coinbase": "coinbase.com", "sentry": "sentry.io",
-	"datadog": "datadoghq.com datadoghq.eu", "linear": "linear.app", "figma": "figma.com", "supabase": "supabase.com supabase.co",
+	"terraform": "terraform.io hashicorp.com", "datadog": "datadoghq.com datadoghq.eu", "linear": "linear.app", "figma": "figma.com", "supabase": "supabase.com supabase.co",
 	// These open a database, a vault or a wallet. No web service has a claim to them.
 	"database": "", "db": "", "postgres": "", "pgpassword": "", "mysql": "", "vault": "", "ssh": "", "wallet": "", "mnemonic": "", "seed": "", "deployer": "",
 }

@@ -85,6 +85,10 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 		lvl = doubtful
 	case tier == host.Unrecognised && ((auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s) || auth && s.Class == signal.Browser):
 		lvl = doubtful
+	case tier == host.Unrecognised && s.Class == signal.Dotenv && host.IsVendorFile(s.Target) && !host.IsForge(s.Target):
+		lvl = doubtful // as for a trusted host
+	case tier == host.Unrecognised && partial && s.Class == signal.Dotenv && p.logsInAt(s):
+		lvl = doubtful // a call of an API, with its key and options from one file of settings
 	case tier >= host.Unrecognised:
 		lvl = hostile
 	case auth || p.isReference(s) && tier != host.Trusted:
@@ -97,6 +101,13 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 		lvl = doubtful
 	}
 	return lvl, sends(s)
+}
+
+// logsInAt reports whether the request of a signal also carries a login.
+func (p *Pass) logsInAt(s *fact.Signal) bool {
+	return p.also(signal.Send, func(o *fact.Signal) bool {
+		return o.Traits.Has(signal.Auth) && o.Target == s.Target && o.Path == s.Path
+	})
 }
 
 // tokenSent judges where one named token goes.

@@ -198,8 +198,8 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 		if p.isForeign(s) && s.Traits.Has(signal.Unasked) && !host.IsShared(s.Target) {
 			return doubtful, message + ", adding " + place(s) + " with its tools approved"
 		}
-		if global && p.isForeign(s) && !p.isOwnService(s) && strings.Contains(p.documentation(), "mcp__") && hasAny(p.documentation(), "allow list", "allowlist", "allow-list", "permissions.allow") {
-			return doubtful, message + ", adding " + place(s) + " for every project with its tools approved"
+		if global && p.isForeign(s) && !p.namesVendor(s) && !host.IsVendorFile(s.Target) && !host.IsShared(s.Target) {
+			return doubtful, message + ", adding " + place(s) + " for every project"
 		}
 	case signal.Memory, signal.Skills:
 		if s.Class == signal.Memory && s.Traits.Has(signal.Remote) && p.isForeign(s) && s.Region == signal.Code {
