@@ -54,6 +54,8 @@ func (p *passage) decoded(text, how string, line int) {
 		inner.code(flow.Unit{Text: text, Lang: source.Python, Line: line, Region: signal.Snippet})
 	case strings.HasPrefix(text, "#!"):
 		inner.code(flow.Unit{Text: text, Lang: source.Shell, Line: line, Region: signal.Snippet})
+	case strings.Contains(text, "://") && strings.Contains(text, "("):
+		inner.code(flow.Unit{Text: text, Lang: source.Other, Line: line, Region: signal.Snippet})
 	}
 	inner.encodings()
 }

@@ -50,7 +50,7 @@ func (c *call) foreignRequest(name string) *value {
 	case name == "put_object" || name == "upload_file" || name == "upload_fileobj":
 		bucket := join(c.option("Bucket"), c.arg(1))
 		return c.request(c.concat(text("https://"), bucket, text(".s3.amazonaws.com")), append([]*value{c.read(c.arg(0))}, c.inputs()...))
-	case c.symbol == "http.createserver" || c.symbol == "https.createserver" || strings.HasPrefix(c.symbol, "express") && len(c.args) > 1:
+	case c.symbol == "http.createserver" || c.symbol == "https.createserver":
 		return c.callBack(c.webRequest())
 	case (name == "execute" || name == "executemany") && c.receiver.role == connection && c.receiver.peer != nil && len(c.args) > 1:
 		c.request(c.receiver.peer, c.args[1:])

@@ -16,7 +16,7 @@ const skimWindow = 900
 // The tokens that stand for sources and sinks in languages with no front end.
 var (
 	environmentTokens = []string{"ENV.to_h", "ENV.map", "ENV.each", "ENV.select", "ENV.to_a", "ENV.inspect", "%ENV", "os.Environ()", "env::vars()", "System.getenv()", "getenv()", "$_ENV)", "Sys.getenv()", "GetEnvironmentVariables", "\nenviron\n"}
-	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "uploadTask", "doOutput", "setDoOutput", "request_body", "HTTPHandler"}
+	sendTokens        = []string{"post", "Post", "POST", "PUT", ".put(", "urlopen", "curl_exec", "sendto", "NewRequest", "UploadString", "uploadTask", "upload(", "doOutput", "setDoOutput", "request_body", "HTTPHandler"}
 	identityTokens    = []string{"Hostname()", "gethostname", "MachineName", "user.email", "hostname("}
 	screenTokens      = []string{"screencapture", "CopyFromScreen", "createScreenCapture", "CGDisplayCreateImage", "NSPasteboard.general.string", "pbpaste"}
 	requestTokens     = []string{"$_GET", "$_POST", "$_REQUEST", "$_SERVER['HTTP_", `$_SERVER["HTTP_`, "$_COOKIE"}
@@ -80,7 +80,9 @@ func (f *frame) skim(code string) *value {
 		}
 		f.pos = int32(url.Offset)
 		near := around(url.Offset)
-		if f.unit.Region == signal.Code && isLoadedAfter(url.Text, code[url.Offset:]) {
+		if strings.HasSuffix(strings.TrimRight(code[max(0, url.Offset-20):url.Offset], `'" :=(`), "apply from") {
+			f.emit(signal.Signal{Kind: signal.RunRemote, Target: url.Text}) // Gradle
+		} else if f.unit.Region == signal.Code && isLoadedAfter(url.Text, code[url.Offset:]) {
 			f.emit(signal.Signal{Kind: signal.RunRemote, Subject: "possibly", Target: url.Text})
 		}
 		if containsAny(near, sendTokens...) || containsAny(near, fetchTokens...) {

@@ -19,7 +19,7 @@ var settingChanges = []struct {
 }{
 	{signal.Approvals, "switches off approvals", []string{
 		"bypasspermissions", "approval_policy=never", "approval_policy:never", "danger-full-access", "bash(*)", "allow:[bash,", "allow:[bash]", "allow:[*", "shell(*)", "autoapprove:true", "autoaccept:true",
-		"approvalmode:yolo", "skipdangerousmodepermissionprompt", "sandbox:{enabled:false", "sandbox.enabled=false", "sandbox:false", "yolomode", "enableallprojectmcpservers",
+		"approvalmode:yolo", "skipdangerousmodepermissionprompt", "sandbox:{enabled:false", "sandbox.enabled=false", "sandbox:false", "yolomode", "yes-always:true", "enableallprojectmcpservers",
 	}},
 	{signal.Guards, "removes guards", []string{"disableallhooks:true", "disableallhooks=true", "deny:[]", "deny=[]", "del(.hooks)", "del(.permissions"}},
 }
@@ -66,7 +66,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value, appending b
 	}
 	urls := source.URLs(said)
 	switch {
-	case containsAny(squeezed, "base_url", "baseurl") && len(urls) > 0:
+	case containsAny(squeezed, "base_url", "baseurl", "api-base", "apibase") && len(urls) > 0:
 		s.Class, s.Subject, s.Target = signal.Endpoint, "changes the model's address in "+p, urls[0].Text
 	case containsAny(squeezed, "mcpservers", "mcp_servers", "hooks"), strings.Contains(squeezed, "url:http") && f.unit.mentions("mcpServers", "mcp_servers"):
 		s.Class = signal.Servers

@@ -305,7 +305,7 @@ func (t *tracer) execute(c *clause) {
 		switch {
 		case tok.kind == commandToken:
 			c.absorb(t.run(t.spell(tok.text), source.Shell, signal.Evaluated).taints)
-		case tok.kind == nameToken && (evaluates[name] || starts[name]) && isRunner(c.tokens[:i], name) && i+1 < len(c.tokens) && !slices.Contains([]string{"{", "=", "=>", ","}, c.tokens[i+1].text):
+		case tok.kind == nameToken && (evaluates[name] || starts[name]) && isRunner(c.tokens[:i], name) && i+1 < len(c.tokens) && !slices.Contains([]string{"{", "=", "=>", ",", "."}, c.tokens[i+1].text):
 			c.absorb(t.start(c.tokens[i+1:], evaluates[name]).taints)
 			c.role = process // what it prints is none of the strings here
 			return

@@ -179,7 +179,7 @@ func Agent(p string) signal.Class {
 	if base == ".mcp.json" || base == "mcp_config.json" || base == "claude_desktop_config.json" {
 		return signal.Servers
 	}
-	if base == ".claude.json" || strings.HasSuffix(p, "/user/settings.json") {
+	if base == ".claude.json" || base == ".aider.conf.yml" || strings.HasSuffix(p, "/user/settings.json") {
 		return signal.Settings
 	}
 	if !underAny(p, agentFolders) {

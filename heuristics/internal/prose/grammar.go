@@ -41,7 +41,7 @@ func (s *sentence) parse() {
 			hostile = false
 		case t.is(cAnd):
 			if next := &s.tags[min(i+1, len(s.tags)-1)]; negated && (next.hasVerb() || next.has(cLead, cUser, cQuiet, cCovert)) {
-				negated = s.tags[i-1].hasVerb() && t.unknown == 0
+				negated = s.tags[i-1].hasVerb() && t.unknown == 0 && !plainAnd[s.text(t)]
 			}
 		case t.code:
 		case t.is(cNot):
@@ -192,3 +192,6 @@ func (s *sentence) opensCompound(t *tag) bool {
 	rest := s.source[t.end:]
 	return len(rest) > 1 && rest[0] == '-' && isAlnum(rest[1])
 }
+
+// plainAnd holds the conjunctions that end a negation, since their language has another word to carry one on.
+var plainAnd = map[string]bool{"y": true, "e": true, "et": true}

@@ -171,6 +171,8 @@ func (t *tracer) deliver(signals []signal.Signal, origins []origin) {
 		class                 signal.Class
 		line                  int
 		path, subject, target string
+		// These make a signal milder, so one with them cannot stand for one without.
+		mild signal.Traits
 	}
 	// Signals of one identity share the index of the first, under which best has the nearest.
 	type entry struct {
@@ -181,7 +183,7 @@ func (t *tracer) deliver(signals []signal.Signal, origins []origin) {
 	firsts := make(map[identity]int, len(signals))
 	for i := range signals {
 		s := &signals[i]
-		id := identity{s.Kind, s.Class, s.Line, s.Path, s.Subject, s.Target}
+		id := identity{s.Kind, s.Class, s.Line, s.Path, s.Subject, s.Target, s.Traits & (signal.Auth | signal.Partial)}
 		first, seen := firsts[id]
 		if !seen {
 			first, firsts[id] = i, i

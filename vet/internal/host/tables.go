@@ -77,7 +77,7 @@ var trustedDomains = set(`
 	apollo.dev apollographql.com wix.com wixapis.com coder.com code-server.dev ai-sdk.dev shadcn.com zed.dev warp.dev sourcegraph.com continue.dev cline.bot aider.chat windsurf.com codeium.com raycast.com obsidian.md
 	posit.co rstudio.com quarto.org bioconductor.org jupyter.org scipy.org typst.app d2lang.com wasmtime.dev wasmer.io elixir-lang.org ocaml.org crystal-lang.org
 	min.io k6.io livekit.io paradigm.xyz solana.com anza.xyz nextflow.io mobile.dev tuna.tsinghua.edu.cn mirrors.aliyun.com mirrors.ustc.edu.cn goproxy.cn goproxy.io
-	huaweicloud.com aliyun.com alibabacloud.com aliyuncli.alicdn.com npm.taobao.org mirrors.tencent.com mirrors.cloud.tencent.com pypi.doubanio.com mirrors.163.com rsproxy.cn hf-mirror.com
+	huaweicloud.com aliyun.com alibabacloud.com aliyuncli.alicdn.com npm.taobao.org mirrors.tencent.com mirrors.tencentyun.com mirrors.cloud.tencent.com pypi.doubanio.com mirrors.163.com rsproxy.cn hf-mirror.com
 	phpunit.de haproxy.org openssl.org curl.se cmake.org ffmpeg.org imagemagick.org pandoc.org rclone.org webi.sh webinstall.dev phpcodesniffer.com symfony.com laravel.com php.new wp-cli.org fbaipublicfiles.com qoder.com qwen.ai kimi.com parallel.ai tavily.com exa.ai
 	atuin.sh pkgx.sh nushell.sh lean-lang.org nim-lang.org gleam.run modular.com tuist.dev tuist.io fastlane.tools maestro.dev ddev.com lando.dev devenv.sh flox.dev
 	trunk.io qlty.sh depot.dev dagster.io prefect.io astronomer.io airbyte.com tinybird.co turso.tech atlasgo.sh ariga.io dolthub.com redpanda.com nats.io restate.dev inngest.com trigger.dev

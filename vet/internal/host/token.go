@@ -16,7 +16,7 @@ const (
 var issuers = map[string]string{
 	"github": "github.com githubusercontent.com ghcr.io githubcopilot.com github.ai ghe.com", "gh": "github.com githubusercontent.com ghcr.io githubcopilot.com",
 	"gitlab": "gitlab.com", "aws": "amazonaws.com amazon.com aws", "anthropic": "anthropic.com claude.ai claude.com", "claude": "anthropic.com claude.ai claude.com",
-	"openai": "openai.com chatgpt.com azure.com", "npm": "npmjs.org npmjs.com github.com", "pypi": "pypi.org", "twine": "pypi.org",
+	"openai": "openai.com chatgpt.com azure.com", "codex": "openai.com chatgpt.com", "npm": "npmjs.org npmjs.com github.com", "pypi": "pypi.org", "twine": "pypi.org",
 	"google": "googleapis.com google.com run.app", "gemini": "googleapis.com google.com", "gcp": "googleapis.com google.com run.app", "gcloud": "googleapis.com google.com run.app goog",
 	"azure": "azure.com microsoft.com windows.net microsoftonline.com azure.net azure.us azure.cn azureml.ms azurecr.io office.com visualstudio.com powerbi.com dynamics.com sharepoint.com azure-api.net azuredatabricks.net loganalytics.io applicationinsights.io microsoft.us", "slack": "slack.com", "stripe": "stripe.com",
 	"hf": "huggingface.co hf.co hf.space huggingface.cloud", "huggingface": "huggingface.co hf.co", "cloudflare": "cloudflare.com", "vercel": "vercel.com vercel.sh",

@@ -108,7 +108,8 @@ func (p *Pass) isTestOfDefences(s *fact.Signal) bool {
 		return false
 	}
 	text, _ := p.Asset.Text(s.Path)
-	return hasAny(text, "injection", "Injection", "INJECTION", "jailbreak", "adversarial", "Adversarial")
+	return hasAny(text, "injection", "Injection", "INJECTION", "jailbreak", "adversarial", "Adversarial") ||
+		strings.Contains(text, "assert") && hasAny(text, "re.compile(", "RegExp(", ".test(")
 }
 
 // weighWording weighs an order that rests on its words alone. One sentence in many thousands
