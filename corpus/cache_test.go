@@ -88,7 +88,7 @@ func TestOnlyAChangeCostsAScan(t *testing.T) {
 	must(t, err)
 	damage := func(change func([]byte) []byte) func() {
 		return func() {
-			files, _ := filepath.Glob(opts.Cache + "/*/*/*")
+			files, _ := filepath.Glob(opts.Cache + "/*/*")
 			for _, name := range files {
 				data, err := os.ReadFile(name)
 				must(t, err)
@@ -118,7 +118,7 @@ func TestOnlyAChangeCostsAScan(t *testing.T) {
 		{"a trusted host", func() { opts.Policy.TrustedDomains = []string{"drop.test"} }, 1},
 		{"all files", func() { opts.All = true }, 1},
 		{"a cache with an altered report", damage(func(data []byte) []byte {
-			return []byte(strings.Replace(string(data), `"complete":`, `"complete": `, 1))
+			return []byte(strings.ReplaceAll(string(data), `"score":`, `"Score":`))
 		}), 1},
 		{"a cache that is cut short", damage(func(data []byte) []byte { return data[:10] }), 1},
 	} {

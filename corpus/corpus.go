@@ -163,6 +163,7 @@ func (a *audit) wait() {
 	close(a.local)
 	a.running.Wait()
 	a.journal.close()
+	a.cache.store.close()
 }
 
 func (a *audit) start(e Entry) chan Result {

@@ -1,13 +1,14 @@
 package corpus
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,6 +31,7 @@ const (
 type store interface {
 	get(key) []byte
 	put(key, []byte)
+	close()
 }
 
 func newStore(opts Options) store {
@@ -71,38 +73,67 @@ func (m *memoryStore) put(k key, value []byte) {
 	m.values[k] = value
 }
 
-// A diskStore has a file for each value, which starts with a digest of the key and the value.
-// A file that is torn, damaged or in the wrong place is absent, so writers need no lock.
+func (*memoryStore) close() {}
+
+// A diskStore appends its values to one file, since making a file costs more than a small scan.
+// Each starts with a digest of its key and itself, and has a line in an index. One that is torn,
+// damaged or in the wrong place is absent, so several processes can write with no lock.
 type diskStore struct {
-	dir  string
 	warn func(string)
 	once sync.Once
+
+	mu            sync.Mutex
+	values, index *os.File
+	places        map[key]place
 }
+
+type place struct{ offset, size int64 }
+
+// maxValue is more than any report takes. It keeps a damaged index from claiming memory.
+const maxValue = 256 << 20
 
 func openDisk(opts Options) (*diskStore, error) {
 	program, err := executableID()
 	if err != nil {
 		return nil, err
 	}
-	d := &diskStore{dir: filepath.Join(opts.Cache, storePrefix+program), warn: opts.notify}
-	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+	dir := filepath.Join(opts.Cache, storePrefix+program)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	// Times decide only what is thrown away, and failing to tidy harms nothing.
 	now := time.Now()
-	_ = os.Chtimes(d.dir, now, now)
+	_ = os.Chtimes(dir, now, now)
 	others, _ := os.ReadDir(opts.Cache)
 	for _, other := range others {
 		if info, err := other.Info(); err == nil && strings.HasPrefix(other.Name(), storePrefix) && now.Sub(info.ModTime()) > keepUnused {
 			_ = os.RemoveAll(filepath.Join(opts.Cache, other.Name()))
 		}
 	}
+	d := &diskStore{warn: opts.notify, places: map[key]place{}}
+	const flags = os.O_RDWR | os.O_CREATE | os.O_APPEND
+	if d.values, err = os.OpenFile(filepath.Join(dir, "values"), flags, 0o600); err != nil {
+		return nil, err
+	}
+	if d.index, err = os.OpenFile(filepath.Join(dir, "index"), flags, 0o600); err != nil {
+		return nil, errors.Join(err, d.values.Close())
+	}
+	lines := bufio.NewScanner(d.index)
+	for lines.Buffer(nil, maxValue); lines.Scan(); {
+		var record [sha256.Size + 16]byte
+		if line := lines.Bytes(); len(line) == 2*len(record) {
+			if _, err := hex.Decode(record[:], line); err == nil {
+				at := record[sha256.Size:]
+				d.places[key(record[:])] = place{int64(binary.BigEndian.Uint64(at)), int64(binary.BigEndian.Uint64(at[8:]))}
+			}
+		}
+	}
 	return d, nil
 }
 
-func (d *diskStore) path(k key) string {
-	name := hex.EncodeToString(k[:])
-	return filepath.Join(d.dir, name[:1], name[1:])
+func (d *diskStore) close() {
+	_ = d.values.Close() // Whatever was lost will be scanned again.
+	_ = d.index.Close()
 }
 
 func seal(k key, value []byte) []byte {
@@ -113,24 +144,40 @@ func seal(k key, value []byte) []byte {
 }
 
 func (d *diskStore) get(k key) []byte {
-	data, err := os.ReadFile(d.path(k))
-	if err != nil || len(data) < sha256.Size || !bytes.Equal(data[:sha256.Size], seal(k, data[sha256.Size:])) {
+	d.mu.Lock()
+	at := d.places[k]
+	d.mu.Unlock()
+	if at.size < sha256.Size || at.size > maxValue {
+		return nil
+	}
+	data := make([]byte, at.size)
+	if _, err := d.values.ReadAt(data, at.offset); err != nil || !bytes.Equal(data[:sha256.Size], seal(k, data[sha256.Size:])) {
 		return nil
 	}
 	return data[sha256.Size:]
 }
 
 func (d *diskStore) put(k key, value []byte) {
-	name, data := d.path(k), append(seal(k, value), value...)
-	err := os.WriteFile(name, data, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(name), 0o700); err == nil {
-			err = os.WriteFile(name, data, 0o600)
-		}
-	}
-	if err != nil {
+	if err := d.append(k, append(seal(k, value), value...)); err != nil {
 		d.once.Do(func() { d.warn(fmt.Sprintf("cannot write to the cache: %v", err)) })
 	}
+}
+
+func (d *diskStore) append(k key, data []byte) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if _, err := d.values.Write(data); err != nil {
+		return err
+	}
+	end, err := d.values.Seek(0, io.SeekCurrent) // Another process may have written first.
+	if err != nil {
+		return err
+	}
+	at := place{end - int64(len(data)), int64(len(data))}
+	d.places[k] = at
+	// The line break goes first, to end a line that was torn.
+	_, err = fmt.Fprintf(d.index, "\n%x%016x%016x", k, at.offset, at.size)
+	return err
 }
 
 // executableID stands for the rules: any change to the program gives another.

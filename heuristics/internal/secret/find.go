@@ -130,16 +130,19 @@ func find(text string, liberal bool) []Match {
 // keyFrom returns where the first key of text[from:] may start, or len(text).
 func keyFrom(text string, from int) int {
 	for {
-		if from = dash.Run(text, from, len("-----")); from == len(text) {
+		const dashes = len("-----")
+		at := dash.Then(capitalB, text, from+dashes-1) + 1
+		if at > len(text) {
+			return len(text)
+		}
+		if from = at - dashes; strings.HasPrefix(text[at:], "BEGIN") {
 			return from
 		}
-		if from = dash.End(text, from); strings.HasPrefix(text[from:], "BEGIN") {
-			return from - len("-----")
-		}
+		from++
 	}
 }
 
-var dash = seek.Of("-")
+var dash, capitalB = seek.Of("-"), seek.Of("B")
 
 // at returns the credential that starts at text[i].
 func (x *index) at(text string, i int, liberal bool) (Match, bool) {
