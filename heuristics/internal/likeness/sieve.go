@@ -4,10 +4,10 @@ package likeness
 // far apart do not add up.
 const WordCost = 1
 
-// A mesh is the sum above which words are let through. The coarse one lets through half as many.
+// A mesh is the sum above which words are let through. The coarse one lets through a third as many.
 const (
-	FineMesh   = 48
-	CoarseMesh = 64
+	FineMesh   = 50
+	CoarseMesh = 75
 )
 
 // A Span is a stretch of one of several texts.
