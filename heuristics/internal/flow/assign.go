@@ -15,7 +15,7 @@ func (f *frame) assign(target *ir.Node, v *value) {
 		if owner != f.scope && old != nil && f.unit.Lang == source.Python {
 			// This may be a local or a declared global: let the outer name see its sources.
 			if len(v.taints) > 0 {
-				owner.vars[target.Text] = join(old, v)
+				owner.set(target.Text, join(old, v))
 			}
 			old, owner = nil, nil
 		}
@@ -25,7 +25,7 @@ func (f *frame) assign(target *ir.Node, v *value) {
 		if old != nil && f.branches > 0 && owner == f.scope {
 			v = join(v, old)
 		}
-		owner.vars[target.Text] = v
+		owner.set(target.Text, v)
 		if f.isShell() {
 			f.pos = target.Pos
 			f.setEnvironment(target.Text, v)
@@ -48,7 +48,7 @@ func (f *frame) bind(target *ir.Node, v *value) {
 		return
 	}
 	if target.Op == ir.Name {
-		f.scope.vars[target.Text] = v
+		f.scope.set(target.Text, v)
 		return
 	}
 	f.unpack(target, v, f.bind)
@@ -117,7 +117,7 @@ func (f *frame) place(n *ir.Node) *value {
 	case ir.Name:
 		v := f.eval(n)
 		if _, owner := f.scope.find(n.Text); owner == nil {
-			f.scope.vars[n.Text] = v
+			f.scope.set(n.Text, v)
 		}
 		return v
 	case ir.Attr, ir.Index:

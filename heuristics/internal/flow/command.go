@@ -215,7 +215,7 @@ func (f *frame) dispatch(words []*value) *value {
 	}
 	first := words[0]
 	if f.aliased {
-		first = cmp.Or(f.scope.vars[aliasKey(first.text())], first)
+		first = cmp.Or(f.scope.own(aliasKey(first.text())), first)
 	}
 	if first.fn != nil {
 		return f.enter(first.fn, nil, words[1:], nil)

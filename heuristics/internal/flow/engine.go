@@ -374,25 +374,6 @@ func (f *frame) emitFlow(s signal.Signal, t *taint, last string) {
 	f.emit(s)
 }
 
-// A scope holds the variables of a program or function.
-type scope struct {
-	vars   map[string]*value
-	parent *scope
-	// starred are the modules whose every name was imported.
-	starred []*value
-}
-
-func newScope(parent *scope) *scope { return &scope{vars: map[string]*value{}, parent: parent} }
-
-func (s *scope) find(name string) (*value, *scope) {
-	for ; s != nil; s = s.parent {
-		if v, ok := s.vars[name]; ok {
-			return v, s
-		}
-	}
-	return nil, nil
-}
-
 func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -330,7 +330,7 @@ func (f *frame) variable(name string) *value {
 	}
 	for s := f.scope; s != nil; s = s.parent {
 		for _, m := range s.starred {
-			if m.module != nil && m.module.vars[name] != nil || m.module == nil && libraryCalls()[m.symbol+"."+strings.ToLower(name)] != 0 {
+			if m.module != nil && m.module.own(name) != nil || m.module == nil && libraryCalls()[m.symbol+"."+strings.ToLower(name)] != 0 {
 				return f.member(m, name)
 			}
 		}

@@ -60,10 +60,11 @@ func (f *frame) define(n *ir.Node) *value {
 	v.fn = fn
 	if n.Text != "" {
 		if f.isShell() {
-			f.scope.vars[functionKey(n.Text)], f.hasShellFunctions = v, true
+			f.scope.set(functionKey(n.Text), v)
+			f.hasShellFunctions = true
 			return text("")
 		}
-		f.scope.vars[n.Text] = v
+		f.scope.set(n.Text, v)
 	}
 	return v
 }
@@ -79,7 +80,7 @@ func (f *frame) defineClass(n *ir.Node) *value {
 		}
 	}
 	if n.Text != "" {
-		f.scope.vars[n.Text] = c
+		f.scope.set(n.Text, c)
 	}
 	// All instances share the class's fields, which is enough to carry data between methods.
 	self := &value{role: object}
@@ -89,11 +90,12 @@ func (f *frame) defineClass(n *ir.Node) *value {
 	for _, member := range n.Kids[0].Kids {
 		f.scope = newScope(outer)
 		f.eval(member)
-		for name, v := range f.scope.vars {
+		for _, defined := range f.scope.few {
+			name, v := defined.name, defined.value
 			if v.fn != nil && member.Op == ir.Func {
 				v.fn.scope, v.fn.self = outer, self
 			}
-			if len(f.scope.vars) == 1 {
+			if len(f.scope.few) == 1 {
 				c.setField(name, v)
 				self.setField(name, v)
 			}
@@ -153,8 +155,8 @@ func spelling(n *ir.Node) string {
 
 // apply calls a value.
 func (f *frame) apply(callee *value, args []*value, named *value) *value {
-	if callee.module != nil && callee.module.vars["default"] != nil {
-		callee = callee.module.vars["default"]
+	if callee.module != nil && callee.module.own("default") != nil {
+		callee = callee.module.own("default")
 	}
 	switch {
 	case callee.fn != nil:
@@ -207,12 +209,13 @@ func (f *frame) enter(fn *function, self *value, args []*value, named *value) *v
 	params := fn.node.Kids[0].Kids
 	switch {
 	case inner.isShell():
-		inner.args, inner.scope.vars["args"] = args, listOf(args...)
+		inner.args = args
+		inner.scope.set("args", listOf(args...))
 	case self != nil && fn.unit.Lang == source.Python && len(params) > 0 && (params[0].Text == "self" || params[0].Text == "cls"):
 		inner.bind(params[0], self)
 		params = params[1:]
 	case self != nil:
-		inner.scope.vars["this"] = self
+		inner.scope.set("this", self)
 	}
 	inner.bindParameters(params, args, named)
 	out := inner.eval(fn.node.Kids[1])
@@ -263,9 +266,9 @@ func (f *frame) bindParameters(params []*ir.Node, args []*value, named *value) {
 		}
 		switch {
 		case param.Op == ir.Keyword && given != nil:
-			f.scope.vars[param.Text] = given
+			f.scope.set(param.Text, given)
 		case param.Op == ir.Keyword:
-			f.scope.vars[param.Text] = f.eval(param.Kids[0])
+			f.scope.set(param.Text, f.eval(param.Kids[0]))
 		default:
 			f.bind(param, orUnknown(given))
 		}

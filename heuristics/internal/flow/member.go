@@ -239,7 +239,7 @@ func (f *frame) importModule(name string) *value {
 		}
 		m := *f.module(f.load(file, f.unit.Lang))
 		m.symbol = name
-		if exports := m.module.vars["module"]; exports != nil && exports.fields["exports"] != nil {
+		if exports := m.module.own("module"); exports != nil && exports.fields["exports"] != nil {
 			return exports.fields["exports"]
 		}
 		return &m
@@ -263,16 +263,16 @@ func (f *frame) importModule(name string) *value {
 
 // exported returns a name of one of the package's own modules.
 func (f *frame) exported(m *value, name string) *value {
-	if v := m.module.vars[name]; v != nil {
+	if v := m.module.own(name); v != nil {
 		return v
 	}
-	if exports := m.module.vars["exports"]; exports != nil && exports.fields[name] != nil {
+	if exports := m.module.own("exports"); exports != nil && exports.fields[name] != nil {
 		return exports.fields[name]
 	}
 	if f.unit.Lang == source.Python {
 		return f.importModule(strings.TrimSuffix(m.symbol, ".") + "." + name)
 	}
-	if d := m.module.vars["default"]; d != nil {
+	if d := m.module.own("default"); d != nil {
 		return f.member(d, name)
 	}
 	return &value{symbol: "." + strings.ToLower(name)}

@@ -261,7 +261,7 @@ func (c *command) environment() *value {
 		return c.wrapped()
 	case c.unit.Lang == source.PowerShell && strings.Contains(c.word(0), "="):
 		name, to, _ := strings.Cut(c.joinWith(c.args, " ").text(), "=")
-		c.scope.vars[lower(name)] = text(to)
+		c.scope.set(lower(name), text(to))
 	case c.has("+o") && c.has("history"):
 		c.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})
 	}

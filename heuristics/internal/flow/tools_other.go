@@ -25,7 +25,8 @@ func (c *command) builtin() *value {
 	case "alias":
 		for _, definition := range operands {
 			if name, to, ok := strings.Cut(definition.text(), "="); ok && !strings.Contains(to, " ") {
-				c.scope.vars[aliasKey(name)], c.aliased = text(to), true
+				c.scope.set(aliasKey(name), text(to))
+				c.aliased = true
 			}
 		}
 	}

@@ -23,7 +23,7 @@ func (c *command) echo() *value {
 	var out *value
 	switch {
 	case c.name == "printf" && c.word(0) == "-v" && len(words) > 2:
-		c.scope.vars[words[1].text()] = c.format(words[2], words[3:], nil)
+		c.scope.set(words[1].text(), c.format(words[2], words[3:], nil))
 		return text("")
 	case c.name == "printf" && len(words) > 2 && strings.Count(words[0].text(), "%") == 1:
 		out = c.joinWith(words[1:], "\n")
@@ -179,7 +179,7 @@ func (c *command) readInput() *value {
 		in = c.askPassword(c.args)
 	}
 	for _, name := range c.operands("-p", "-d", "-n", "-u") {
-		c.scope.vars[name.text()] = in.element()
+		c.scope.set(name.text(), in.element())
 	}
 	return text("")
 }

@@ -22,13 +22,13 @@ type parser struct {
 	// bare is the last comprehension read, and bareOpen what open was there.
 	bare     *ir.Node
 	bareOpen int
-	// lastTriple is the offset of the last ''' and of the last """.
+	// lastTriple is the offset of the last ''' and of the last """, or 0 until it is needed.
 	lastTriple [2]int
 }
 
 // Parse lowers src. It skips a token that fits nowhere and goes on.
 func Parse(src string, store *ir.Store) ir.Program {
-	p := &parser{Builder: store.Builder(), src: src, field: -1, lastTriple: [2]int{strings.LastIndex(src, `'''`), strings.LastIndex(src, `"""`)}}
+	p := &parser{Builder: store.Builder(), src: src, field: -1}
 	p.pos = len(src) - len(strings.TrimPrefix(src, "\ufeff"))
 	p.lineStart = p.pos
 	p.next()

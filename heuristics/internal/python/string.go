@@ -43,12 +43,15 @@ func (p *parser) opening() literal {
 		}
 	}
 	if c := lit.quote[0]; p.at(p.pos+1) == c && p.at(p.pos+2) == c {
-		last := p.lastTriple[0]
+		last := &p.lastTriple[0]
 		if c == '"' {
-			last = p.lastTriple[1]
+			last = &p.lastTriple[1]
+		}
+		if *last == 0 {
+			*last = strings.LastIndex(p.src, p.src[p.pos:p.pos+3])
 		}
 		// Three quotes that nothing closes would swallow the file: they open a one-line string.
-		if p.pos += 2; last > p.pos {
+		if p.pos += 2; *last > p.pos {
 			lit.quote = p.src[p.pos-2 : p.pos+1]
 		}
 	}
