@@ -25,6 +25,8 @@ const (
 	maxStack = 256 << 20
 	// watchEvery is how often a busy worker checks its memory and its parent.
 	watchEvery = 50 * time.Millisecond
+	// manyJobs is how many it takes to show that a worker will fill its heap.
+	manyJobs = 4
 )
 
 // A ScanFunc analyses a tree, as [vet.Scan] does.
@@ -70,7 +72,10 @@ func work(in io.Reader, out io.Writer, scan ScanFunc, started chan<- *job) error
 	var reply encoder
 	// The files of most jobs fit here. A scan keeps none of them once its report is sent.
 	room := make([]byte, chunkSize)
-	for {
+	for jobs := 0; ; jobs++ {
+		if jobs == manyJobs {
+			useHugePages()
+		}
 		kind, frame, err := receive(in, room)
 		if errors.Is(err, io.EOF) {
 			return nil
