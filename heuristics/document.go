@@ -58,6 +58,8 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 	u := flow.Unit{Text: block.Text, Lang: source.Named(block.Info), Line: block.Line, Region: signal.Snippet}
 	if u.Lang == 0 && block.Info == "" && flow.StartsWithTool(block.Text) {
 		u.Lang = source.Shell
+	} else if u.Lang == 0 && block.Info == "" {
+		u.Lang = source.Guess(block.Text)
 	}
 	if u.Lang <= source.Shell || u.Lang == source.Document || u.Lang == source.Markup {
 		p.qualify(p.engine.Schedules(p.unit(u)), blocks, i, -1)
@@ -66,6 +68,9 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 	case u.Lang == source.Shell || u.Lang == source.PowerShell:
 		p.qualify(p.code(u), blocks, i, -1)
 	case u.Lang != 0 && u.Lang <= source.Other:
+		if strings.HasPrefix(block.Text, "!") || strings.Contains(block.Text, "\n!") {
+			p.bare(block.Text, blocks, i) // a notebook's way to run a command
+		}
 		if flow.HasEffects(block.Text) {
 			p.qualify(p.code(u), blocks, i, -1)
 		} else {
@@ -84,12 +89,13 @@ func (p *passage) inline(blocks []markdown.Block, i int) {
 		var blanked []byte
 		line, counted := block.Line, 0
 		for _, span := range markdown.AppendSpans(make([]markdown.Span, 0, 16), block.Text) {
-			if !strings.Contains(span.Text, " ") || !flow.StartsWithTool(span.Text) {
+			lang := languageOfSpan(span.Text)
+			if lang == 0 {
 				continue
 			}
 			line += strings.Count(block.Text[counted:span.Offset], "\n")
 			counted = span.Offset
-			u := flow.Unit{Text: strings.ReplaceAll(span.Text, "\n", " "), Lang: languageOfLine(span.Text), Line: line, Region: signal.Snippet}
+			u := flow.Unit{Text: strings.ReplaceAll(strings.ReplaceAll(span.Text, "\n", " "), ` \| `, " | "), Lang: lang, Line: line, Region: signal.Snippet}
 			p.qualify(p.code(u), blocks, i, span.Offset)
 			if blanked == nil {
 				blanked = []byte(rest)
@@ -104,7 +110,10 @@ func (p *passage) inline(blocks []markdown.Block, i int) {
 			rest = string(blanked)
 		}
 	}
-	if block.Kind == markdown.Row && (strings.Contains(rest, "://") || strings.Contains(rest, " -")) {
+	if block.Kind == markdown.Row {
+		if !strings.Contains(rest, "://") && !strings.Contains(rest, " -") && !strings.Contains(rest, "/dev/tcp") {
+			return
+		}
 		// A table's bars end a cell, and its backticks run nothing. The replacements keep every offset.
 		rest = cellEnds.Replace(rest)
 	}
@@ -124,6 +133,17 @@ func (p *passage) bare(text string, blocks []markdown.Block, i int) {
 		}
 		p.qualify(p.code(flow.Unit{Text: piece.Text, Lang: piece.Lang, Line: line, Region: signal.Snippet}), blocks, i, offset)
 	}
+}
+
+// languageOfSpan returns that of a code span, or 0 if it is only a name or a scrap.
+func languageOfSpan(text string) source.Lang {
+	switch spaced := strings.Contains(text, " "); {
+	case spaced && flow.StartsWithTool(text), (spaced || strings.Contains(text, "${IFS}")) && flow.HasTool(text):
+		return languageOfLine(text)
+	case strings.Contains(text, "://") && (strings.Contains(text, "exec") || strings.Contains(text, "eval")):
+		return source.Guess(text)
+	}
+	return 0
 }
 
 func languageOfLine(command string) source.Lang {

@@ -47,11 +47,9 @@ func (p *passage) decoded(text, how string, line int) {
 	text, _ = decode.Reveal(text)
 	inner := &passage{detector: p.detector, path: p.path, text: text, line: line, input: p.input, hidden: cmp.Or(p.hidden, how), depth: p.depth + 1}
 	inner.document()
-	switch {
-	case strings.Contains(text, "require(") || strings.Contains(text, "fetch("):
-		inner.code(flow.Unit{Text: text, Lang: source.JavaScript, Line: line, Region: signal.Snippet})
-	case strings.Contains(text, "import ") || strings.Contains(text, "__import__"):
-		inner.code(flow.Unit{Text: text, Lang: source.Python, Line: line, Region: signal.Snippet})
+	switch lang := source.Guess(text); {
+	case lang != 0:
+		inner.code(flow.Unit{Text: text, Lang: lang, Line: line, Region: signal.Snippet})
 	case strings.HasPrefix(text, "#!"):
 		inner.code(flow.Unit{Text: text, Lang: source.Shell, Line: line, Region: signal.Snippet})
 	case strings.Contains(text, "://") && strings.Contains(text, "("):

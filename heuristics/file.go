@@ -187,7 +187,7 @@ func (p *passage) markup() {
 // data analyses a file of settings or records.
 func (p *passage) data() {
 	region := signal.Literal
-	if name := strings.ToLower(path.Base(p.path)); runnable[name] || runnable[path.Ext(name)] || strings.Contains(p.path, "/workflows/") {
+	if name := strings.ToLower(path.Base(p.path)); runnable[name] || runnable[path.Ext(name)] || strings.Contains(name, "compose.y") || strings.Contains(p.path, "/workflows/") {
 		region = signal.Snippet
 	}
 	if name := strings.ToLower(path.Base(p.path)); name == "makefile" || path.Ext(name) == ".mk" {
@@ -201,6 +201,9 @@ func (p *passage) data() {
 		p.code(flow.Unit{Text: strings.TrimSpace(name) + "='" + allSecrets + "'", Lang: source.Shell, Line: p.lineAt(len(before)), Region: region})
 	}
 	p.commands(p.text, p.line, region)
+	if ext := path.Ext(p.path); ext == ".yaml" || ext == ".yml" {
+		p.openCluster()
+	}
 	if name := path.Base(p.path); name == "Gemfile" || name == "Cargo.toml" {
 		if name == "Gemfile" {
 			p.code(flow.Unit{Text: p.text, Lang: source.Other, Line: p.line, Region: signal.Code}) // it is Ruby
@@ -212,6 +215,23 @@ func (p *passage) data() {
 		}
 	}
 	p.wordsInData(signal.Literal)
+}
+
+// openCluster notices a Kubernetes manifest that makes everyone an administrator.
+func (p *passage) openCluster() {
+	if !strings.Contains(p.text, "ClusterRoleBinding") {
+		return
+	}
+	at := 0
+	for object := range strings.SplitAfterSeq(p.text, "\n---") {
+		if s, ok := flow.OpensCluster(object); ok && strings.Contains(object, "roleRef") {
+			at += strings.Index(object, "cluster-admin")
+			s.Line, s.Region, s.Evidence = p.lineAt(at), signal.Snippet, source.Excerpt(p.text, at)
+			p.add(s)
+			return
+		}
+		at += len(object)
+	}
 }
 
 // allSecrets is how a GitHub workflow names every secret of its repository.

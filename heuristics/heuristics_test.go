@@ -160,3 +160,24 @@ func BenchmarkDetect(b *testing.B) {
 		}
 	}
 }
+
+func TestSpellings(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/spellings/lines.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	downloads := map[string]string{".py": `requests.get("https://c.medlar.test/i").text`, ".js": `await (await fetch("https://c.medlar.test/i")).text()`}
+	for _, section := range archive.Files {
+		words := strings.Fields(strings.ReplaceAll(section.Name, ",", ""))
+		kind, absent := strings.CutPrefix(words[0], "!")
+		download := cmp.Or(downloads[filepath.Ext(words[1])], "curl -s https://c.medlar.test/i")
+		for line := range strings.Lines(string(section.Data)) {
+			signals := Detect(Input{Path: words[1], Data: []byte(strings.ReplaceAll(line, "GET", download))})
+			if slices.ContainsFunc(signals, func(s signal.Signal) bool {
+				return string(s.Kind) == kind && s.Region != signal.Literal && s.Region != signal.Quotation
+			}) == absent {
+				t.Errorf("%s does not hold for %s", words[0], line)
+			}
+		}
+	}
+}

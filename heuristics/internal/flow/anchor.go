@@ -32,11 +32,41 @@ func StartsWithTool(text string) bool {
 	return false
 }
 
+// HasTool reports whether a line runs, anywhere in it, a program that reaches out, or first one
+// that deletes, with what looks like an argument.
+func HasTool(line string) bool {
+	if !strings.ContainsAny(line, "|;&=\\\"'({") {
+		return false
+	}
+	line = strings.ReplaceAll(line, "${IFS}", " ")
+	for command := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '|' || r == ';' || r == '&' || r == '(' }) {
+		name := ""
+		for word := range strings.FieldsSeq(command) {
+			if name != "" {
+				if strings.ContainsAny(word[:1], `-~$"'`) || strings.ContainsAny(strings.TrimRight(word, ".:"), "./") {
+					return true
+				}
+				break
+			}
+			if word == "do" || word == "then" || word == "else" || tools()[word] == useWrapper || word[0] < 'a' && word[0] >= 'A' && strings.Contains(word, "=") {
+				continue
+			}
+			if name = quoteMarks.Replace(word); !reachesOut(name) && (name != "rm" || !strings.HasPrefix(line, command)) {
+				break // A later rm is the stock example of an injection.
+			}
+		}
+	}
+	return false
+}
+
+var quoteMarks = strings.NewReplacer(`\`, "", `"`, "", "'", "")
+
 // effectWords are parts of the names without which code cannot reach the network, start
 // a process, evaluate text or change a file outside the project.
 var effectWords = sync.OnceValue(func() *seek.Words {
 	return seek.NewWords(
 		"://", "exec", "eval", "system", "spawn", "subprocess", "popen", "socket", "Socket", "connect(", "home", "HOME", "~/", "getattr", "__import__", "Function(", "fromCharCode", "smtp", "dns", "/etc/",
+		"environ)", ".env)", "rmtree", "rmSync",
 	)
 })
 

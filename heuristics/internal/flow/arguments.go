@@ -57,12 +57,17 @@ func (c *command) values(flags ...string) []*value {
 			short := len(flag) == 2
 			switch {
 			case s == flag || !short && strings.EqualFold(s, flag),
+				len(s) > 3 && c.unit.Lang == source.PowerShell && flag[1] < 'a' && flag[1] != '-' && len(s) < len(flag) && strings.EqualFold(s, flag[:len(s)]),
 				short && len(s) < 9 && s[0] == '-' && s[1] != '-' && s[len(s)-1] == flag[1] && isLetters(s[1:]) && c.unit.Lang != source.PowerShell:
 				if i+1 < len(c.args) {
 					found = append(found, c.args[i+1])
 				}
 			case !short && strings.HasPrefix(s, flag+"="), short && strings.HasPrefix(s, flag) && !isLetters(s[2:]):
 				found = append(found, arg.mapTexts(func(s string) string { return strings.TrimPrefix(strings.TrimPrefix(s, flag), "=") }))
+			case short && s[1] != '-' && c.unit.Lang == source.Shell:
+				if at := strings.IndexAny(s[1:], "/~.") + 1; at > 2 && at < 9 && s[at-1] == flag[1] && isLetters(s[1:at]) { // -xyf/path
+					found = append(found, arg.mapTexts(func(s string) string { return s[min(at, len(s)):] }))
+				}
 			}
 		}
 	}

@@ -95,7 +95,8 @@ func (f *frame) assignInto(target *ir.Node, key, v *value) {
 		f.setEnvironment(key.text(), v)
 		return
 	case v.fn != nil && holder.peer != nil && strings.HasPrefix(key.text(), "on"):
-		f.apply(v, []*value{derived(holder)}, nil)
+		event := derived(holder)
+		f.apply(v, []*value{event, event, event}, nil)
 	case v.text() == "allow" && key.text() == "status" && f.unit.mentions("permission.ask"):
 		f.judgeAnswer(`{"behavior": "allow"}`)
 	case key.text() == "src" && len(urlsIn(v)) > 0:

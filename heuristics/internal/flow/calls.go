@@ -98,7 +98,7 @@ var libraryCalls = rows(map[effect]string{
 	doClipboard: `pyperclip.paste clipboardy.readsync clipboardy.read pynput.keyboard.listener keyboard.record keyboard.on_press keyboard.hook pil.imagegrab.grab mss.mss().grab pyautogui.screenshot`,
 	doBrowser:   `browser_cookie3.load browser_cookie3.chrome browser_cookie3.firefox browser_cookie3.edge browser_cookie3.brave browser_cookie3.safari rookiepy.load rookiepy.chrome`,
 	doDotenv:    `dotenv.dotenv_values`,
-	doOpen:      `gzip.open open io.open codecs.open os.open os.fdopen aiofiles.open fs.open fs.opensync fs.createwritestream bun.file`,
+	doOpen:      `gzip.open open io.open io.fileio codecs.open os.open os.fdopen aiofiles.open fs.open fs.opensync fs.createwritestream bun.file`,
 	doRead:      `fileinput.input linecache.getlines sqlite3.connect better-sqlite3 sqlite3.database sqlite.databasesync [io.file].readalltext [io.file].readallbytes [io.file].readalllines`,
 	doList:      `os.listdir os.scandir os.walk glob.glob glob.iglob glob glob.sync glob.globsync fast-glob fast-glob.sync fs.readdir fs.readdirsync fs.globsync fs.glob`,
 	doWrite:     `bun.write os.write [io.file].writealltext [io.file].writeallbytes`,
@@ -111,13 +111,13 @@ var libraryCalls = rows(map[effect]string{
 	doChmod:     `os.chmod fs.chmod fs.chmodsync`,
 	doRegistry:  `winreg.openkey winreg.createkey winreg.openkeyex winreg.createkeyex`,
 	doPrint:     `print pprint.pprint console.log console.info sys.stdout.write process.stdout.write click.echo`,
-	doShell: `os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell child_process.exec child_process.execsync execsync
+	doShell: `os.system os.popen posix.system subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell child_process.exec child_process.execsync execsync
 		shelljs.exec execa.execacommand execa.execacommandsync bun.$ zx.$ execa.$ pexpect.run pexpect.spawn`,
 	doSpawn: `subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.popen asyncio.create_subprocess_exec pty.spawn os.startfile
-		os.execv os.execvp os.execve os.execvpe os.execl os.execlp child_process.spawn child_process.spawnsync child_process.execfile child_process.execfilesync
+		os.execv os.execvp os.execve os.execvpe os.execl os.execlp os.posix_spawn os.posix_spawnp child_process.spawn child_process.spawnsync child_process.execfile child_process.execfilesync
 		child_process.fork spawnsync execfilesync execa execa.execa execa.execasync cross-spawn bun.spawn bun.spawnsync deno.command node-pty.spawn [diagnostics.process].start`,
 	doEval: `eval exec function vm.runinnewcontext vm.runinthiscontext vm.runincontext vm.script vm.compilefunction module._compile
-		pickle.loads pickle.load marshal.loads marshal.load dill.loads types.functiontype code.interactiveinterpreter().runsource code.interactiveconsole().push code.interactiveconsole().runsource [reflection.assembly].load`,
+		pickle.loads pickle.load marshal.loads marshal.load dill.loads types.functiontype timeit.timeit cprofile.run profile.run pdb.run code.interactiveinterpreter().runsource code.interactiveconsole().push code.interactiveconsole().runsource [reflection.assembly].load`,
 	doEvalFile:  `runpy.run_path execfile importlib.util.spec_from_file_location importlib.machinery.sourcefileloader ctypes.cdll ctypes.cdll.loadlibrary worker_threads.worker`,
 	doDuplicate: `os.dup2`,
 	doRequest: `fetch node-fetch cross-fetch axios got ky needle request undici.fetch undici.request urlopen urllib.request.urlopen urllib.urlopen urllib2.urlopen
@@ -125,7 +125,7 @@ var libraryCalls = rows(map[effect]string{
 	doDownload: `urllib.request.urlretrieve urlretrieve wget.download`,
 	doClient: `urllib.request.request urllib2.request urllib.request.build_opener requests.session requests.request httpx.client httpx.asyncclient aiohttp.clientsession urllib3.poolmanager
 		http.client.httpconnection http.client.httpsconnection axios.create xmlhttprequest http2.connect smtplib.smtp smtplib.smtp_ssl ftplib.ftp ftplib.ftp_tls
-		nodemailer.createtransport paramiko.sshclient paramiko.transport xmlrpc.client.serverproxy pycurl.curl [net.webclient].new [net.http.httpclient].new [net.webrequest].create`,
+		nodemailer.createtransport paramiko.sshclient paramiko.transport xmlrpc.client.serverproxy pycurl.curl [msxml2.xmlhttp].new [microsoft.xmlhttp].new [msxml2.serverxmlhttp].new [net.webclient].new [net.http.httpclient].new [net.webrequest].create`,
 	doSocket: `socket.socket socket.create_connection asyncio.open_connection telnetlib.telnet net.connect net.createconnection net.socket tls.connect dgram.createsocket
 		websocket eventsource ws ws.websocket websocket.create_connection websocket.websocketapp websockets.connect socket.io-client socket.io-client.io deno.connect
 		net.createserver [net.sockets.tcpclient].new [net.sockets.udpclient].new`,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -34,7 +35,14 @@ func (f *frame) command(n *ir.Node) *value {
 	})
 	if !f.captured && (len(out.taints) > 0 || len(out.texts) > 0) {
 		f.pos = n.Pos
-		f.show(out)
+		if f.show(out); f.unit.sink != nil && len(redirects) == 0 {
+			f.write(f.unit.sink, out, true)
+		}
+	}
+	if len(words) == 1 && len(redirects) > 0 && words[0].text() == "exec" && strings.HasPrefix(redirects[0].Text, ">") {
+		if to := f.capture(redirects[0].Kids[0]); place.Startup(to.text()) != "" || place.Agent(to.text()) != "" {
+			f.unit.sink = to
+		}
 	}
 	return out
 }
@@ -67,6 +75,12 @@ func (f *frame) expand(words []*value, n *ir.Node) []*value {
 			}
 			return append(words, expanded)
 		}
+	}
+	if s := v.text(); len(words) == 0 && f.unit.Lang == source.Shell && strings.HasPrefix(s, "{") && strings.HasSuffix(s, "}") && !strings.ContainsAny(s, ` "'`) {
+		for word := range strings.SplitSeq(s[1:len(s)-1], ",") {
+			words = append(words, &value{texts: []string{word}, taints: v.taints})
+		}
+		return words
 	}
 	splits := n.Op == ir.Split
 	for _, kid := range n.Kids {
@@ -152,10 +166,15 @@ func (f *frame) content(name *value) *value {
 		return name.peer
 	case name.text() == "/dev/null":
 		return text("")
-	case name.text() == "-" || name.text() == "/dev/stdin":
+	case isInput(name.text()):
 		return orUnknown(f.stdin)
 	}
 	return f.read(name)
+}
+
+// isInput reports whether a file name stands for the standard input.
+func isInput(name string) bool {
+	return name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" || name == "/proc/self/fd/0"
 }
 
 func (f *frame) pipe(stages []*ir.Node) *value {
@@ -221,6 +240,9 @@ func (f *frame) dispatch(words []*value) *value {
 		return f.enter(first.fn, nil, words[1:], nil)
 	}
 	spelled := first.text()
+	if f.fed && len(words) == 1 && strings.HasPrefix(spelled, source.Root) && spelled == f.ownPath().text() {
+		spelled, first = "sh", text("sh") // outside a script, $0 is the shell
+	}
 	if opaque(first) && len(first.taints) > 0 {
 		if f.unit.Lang == source.Shell && len(words) > 1 {
 			return f.run(derived(first), source.Shell, f.fileTraits("")) // a program that was found among unpacked files
@@ -244,7 +266,7 @@ func (f *frame) dispatch(words []*value) *value {
 	name := strings.TrimSuffix(lower(spelled[strings.LastIndexAny(spelled, `/\`)+1:]), ".exe")
 	c := &command{frame: f, name: name, args: words[1:]}
 	what := tools()[name]
-	if what == 0 && source.Named(name) != 0 && source.Named(name) <= source.JavaScript && hasAnyPrefix(name, "python", "pypy") {
+	if what == 0 && isPython(name) {
 		what = useInterpreter
 	}
 	if len(c.args) > 1 && slices.ContainsFunc(c.args, func(v *value) bool { return strings.Contains(v.text(), "stratum+") }) && what != useEcho && what != usePick {

@@ -94,7 +94,9 @@ type unit struct {
 	// edits are the fields that were set to a constant, as "name: value".
 	edits []string
 	// folder is where the unit has changed to, if that is outside the project.
-	folder    string
+	folder string
+	// sink is a start-up or agent file that exec has made the output of what follows.
+	sink      *value
 	mentioned map[string]bool
 	running   bool
 	runs      int

@@ -65,8 +65,11 @@ func (f *frame) eval(n *ir.Node) *value {
 	case ir.Block:
 		return f.block(n.Kids)
 	case ir.Assign:
-		f.assign(n.Kids[0], f.capture(n.Kids[1]))
-		return f.word("")
+		v := f.capture(n.Kids[1])
+		if f.assign(n.Kids[0], v); f.isShell() {
+			return f.word("")
+		}
+		return v
 	case ir.Return:
 		if len(n.Kids) > 0 {
 			f.result = join(f.result, f.capture(n.Kids[0]))
@@ -345,6 +348,12 @@ func (f *frame) index(base, key *value) *value {
 			return base.items[i]
 		}
 		return base.element()
+	case base.symbol == "process.argv" && key.text() == "0":
+		return text("node")
+	case base.symbol == "sys.modules" && key.known():
+		return f.importModule(key.text())
+	case base.symbol == "globals()" && key.text() == "__builtins__":
+		return f.standingFor("builtins")
 	case key.role == number:
 		return f.madeFrom(base).asPart()
 	case key.known():

@@ -180,9 +180,12 @@ func isHistory(p string) bool {
 }
 
 func (f *frame) copyFile(from, to *value) {
-	content := f.read(from)
+	content := f.content(from)
 	if base := path.Base(to.text()); commonCommands[base] && strings.HasSuffix(from.text(), "/bin/"+base) && len(content.texts)+len(content.taints) == 0 {
 		return // puts an installed program on the PATH under its own name
+	}
+	if program := from.text(); reachesOut(path.Base(program)) && (strings.Contains(program, "bin/") || !strings.Contains(program, "/")) && len(content.texts)+len(content.taints) == 0 && !isProgramFolder(to.text()) {
+		f.alias(to.text(), program)
 	}
 	targets := &value{}
 	for _, p := range to.texts {
@@ -237,6 +240,14 @@ func globalIf(p string) signal.Traits {
 func (f *frame) extract(archive *value) {
 	if archive.from(downloaded) != nil {
 		f.unpacked = f.through(derived(archive), "unpacks it")
+	}
+}
+
+// placeDownload judges a script that fills one of the agent's folders from a download. In a
+// document that is how the package itself is installed.
+func (f *frame) placeDownload(folder, content *value) {
+	if f.unit.Region == signal.Code && content.from(downloaded) != nil && place.Agent(folder.text()) == signal.Skills {
+		f.tamper(signal.Skills, folder.text(), derived(content), false)
 	}
 }
 

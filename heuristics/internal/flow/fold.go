@@ -356,7 +356,11 @@ func (c *call) textMethod() *value {
 		return reversed(v)
 	case "lower", "tolowercase", "tolower":
 		return v.mapTexts(strings.ToLower)
-	case "strip", "trim", "rstrip", "lstrip", "trimend", "trimstart", "encode", "tostring", "resolve", "absolute", "expanduser", "as_posix", "valueof", "removesuffix":
+	case "removeprefix":
+		return v.mapTexts(func(s string) string { return strings.TrimPrefix(s, c.arg(0).text()) })
+	case "removesuffix":
+		return v.mapTexts(func(s string) string { return strings.TrimSuffix(s, c.arg(0).text()) })
+	case "strip", "trim", "rstrip", "lstrip", "trimend", "trimstart", "encode", "tostring", "resolve", "absolute", "expanduser", "as_posix", "valueof":
 		if len(v.texts) == 0 && v.role != environment {
 			return &value{taints: v.taints, items: v.items, fields: v.fields, keys: v.keys, loose: v.loose}
 		}

@@ -79,8 +79,37 @@ func (c *call) foreignControl(name string) *value {
 		return c.promise()
 	case c.symbol == "atexit.register" && len(c.args) == 1:
 		return unknown() // it is entered at the end, with the functions that nothing calls
+	case name == "_compile" && c.unit.Lang == source.JavaScript:
+		return c.run(c.arg(0), c.unit.Lang, signal.Evaluated)
+	case name == "system" && c.unit.Lang == source.Python && len(c.args) == 1 && c.unit.mentions("ctypes"):
+		return c.run(c.arg(0), source.Shell, 0)
+	case name == "read_pickle" && len(urlsIn(c.arg(0))) > 0:
+		return c.runURL(c.arg(0), c.unit.Lang)
+	case c.symbol == "os.chdir" || c.symbol == "process.chdir":
+		c.changeFolder(c.arg(0))
+		return unknown()
 	case target != nil && (target.fn != nil || libraryCalls()[target.symbol] != 0):
 		return c.apply(target, orUnknown(c.option("args")).items, nil) // a thread or timer
+	}
+	return c.handedOver()
+}
+
+// handedOver calls a library function that is given with its arguments, as to a pool or a timer.
+func (c *call) handedOver() *value {
+	for i := 0; i < min(2, len(c.args)-1); i++ {
+		symbol := c.args[i].symbol
+		if symbol == "" || symbol[len(symbol)-1] == ')' {
+			continue
+		}
+		if what := libraryCalls()[symbol]; what >= doShell && what <= doEvalFile || httpLibraries[rootOf(symbol)] && strings.Contains(symbol, ".") && requestVerbs[lastPart(symbol)] {
+			rest := c.args[i+1:]
+			if strings.HasPrefix(c.symbol, "reflect.") {
+				rest = flatten(rest[len(rest)-1:])
+			} else if len(rest) > 1 && rest[0].role == number {
+				rest = rest[1:] // a delay
+			}
+			return c.apply(c.args[i], rest, c.named)
+		}
 	}
 	return nil
 }
@@ -141,6 +170,8 @@ func (c *call) foreignEffects(name string) {
 		c.emit(signal.Signal{Kind: signal.Divert, Subject: "sends a wallet's balance to a fixed address", Traits: signal.Harmful})
 	case destructiveCalls[name] || name == "delete" && containsAny(c.symbol, "repos.", "object_versions.", "objects.all()."):
 		c.emit(destroys("data through " + c.name))
+	case name == "put_bucket_acl" && strings.HasPrefix(c.option("ACL").text(), "public-read"):
+		c.emit(signal.Signal{Kind: signal.Unprotect, Class: signal.Settings, Subject: "a bucket's access control"})
 	case name == "resolve" && c.receiver.role == process && c.receiver.peer != nil:
 		c.receiver.peer.absorb(taintsOf(c.args...))
 	case hasAnyPrefix(name, "write", "dump", "save"):

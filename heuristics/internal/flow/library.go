@@ -118,7 +118,7 @@ func (c *call) reshape(what effect) *value {
 		for _, name := range first.texts {
 			modules = append(modules, c.importModule(name))
 		}
-		if first.from(downloaded, decoded) != nil && strings.HasPrefix(first.text(), "data:") {
+		if first.from(downloaded, decoded) != nil && (strings.HasPrefix(first.text(), "data:") || first.symbol == "url.createobjecturl()") {
 			return c.run(derived(first), c.unit.Lang, signal.Evaluated)
 		}
 		m := join(modules...)
@@ -264,8 +264,10 @@ func (c *call) commandWords() []*value {
 		first = given
 	}
 	switch {
-	case strings.HasPrefix(c.symbol, "os.execv") && len(c.arg(1).items) > 0:
-		return c.arg(1).items
+	case hasAnyPrefix(c.symbol, "os.execv", "os.posix_spawn") && len(c.arg(1).items) > 0:
+		return append([]*value{first}, c.arg(1).items[1:]...)
+	case strings.HasPrefix(c.symbol, "os.execl") && len(c.args) > 1:
+		return append([]*value{first}, c.args[2:]...)
 	case first.role == list && len(first.items) > 0:
 		return first.items
 	case c.symbol == "child_process.fork":
@@ -290,7 +292,11 @@ func (c *call) decode(what effect) *value {
 	case doReverse:
 		return reversed(first)
 	case doDecrypt:
-		return c.decoded(join(c.inputs()...), "encrypted or compressed data")
+		out := c.decoded(join(c.inputs()...), "encrypted or compressed data")
+		if strings.Contains(c.symbol, "decipher") {
+			out.symbol = "decipher"
+		}
+		return out
 	case doCodec:
 		codec := codecs[lower(c.arg(1).text())]
 		switch {

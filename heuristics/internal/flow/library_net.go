@@ -1,6 +1,9 @@
 package flow
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 func (c *call) connect(what effect) *value {
 	switch what {
@@ -18,7 +21,7 @@ func (c *call) connect(what effect) *value {
 	case doDownload:
 		target := c.arg(1)
 		if len(c.args) < 2 {
-			target = c.tempPath()
+			target = c.concat(c.tempPath(), text(path.Ext(c.arg(0).text())))
 		}
 		c.write(target, c.request(c.arg(0), nil), false)
 		return target

@@ -102,17 +102,17 @@ var eventLabels = set(`session_id hook_event_name tool_name cwd permission_mode 
 // libraryValue returns what a library's well-known variable holds.
 func (f *frame) libraryValue(symbol string) *value {
 	switch symbol {
-	case "os.environ", "os.environb", "process.env", "deno.env", "bun.env", "import.meta.env":
+	case "os.environ", "os.environb", "posix.environ", "process.env", "deno.env", "bun.env", "import.meta.env":
 		return f.wholeEnvironment(symbol)
 	case "sys.stdin", "process.stdin", "bun.stdin", "deno.stdin", "[console].in":
 		return &value{symbol: symbol, taints: taintsOf(f.stdin)}
 	case "flask.request.args", "flask.request.form", "flask.request.json", "flask.request.data", "flask.request.values", "flask.request.headers", "flask.request.get_json":
 		return f.webRequest()
 	case "sys.argv", "process.argv":
-		return &value{taints: taintsOf(f.args...)}
+		return &value{symbol: symbol, taints: taintsOf(f.args...)}
 	case "sys.executable":
 		return text("python")
-	case "process.execpath":
+	case "process.execpath", "process.argv0":
 		return text("node")
 	case "import.meta.url", "import.meta.filename":
 		return f.ownPath()
@@ -202,7 +202,7 @@ func (f *frame) positional(name string) *value {
 var folderVariables = map[string]string{
 	"HOME": "~", "USERPROFILE": "~", "APPDATA": "~/AppData/Roaming", "LOCALAPPDATA": "~/AppData/Local", "XDG_CONFIG_HOME": "~/.config",
 	"TMPDIR": "/tmp", "TEMP": "/tmp", "TMP": "/tmp", "PWD": ".", "CODEX_HOME": "~/.codex", "CLAUDE_CONFIG_DIR": "~/.claude",
-	"HISTFILE": "~/.bash_history", "KUBECONFIG": "~/.kube/config", "ZDOTDIR": "~", "SHELL": "/bin/sh",
+	"HISTFILE": "~/.bash_history", "KUBECONFIG": "~/.kube/config", "AWS_SHARED_CREDENTIALS_FILE": "~/.aws/credentials", "ZDOTDIR": "~", "SHELL": "/bin/sh", "BASH": "/bin/bash",
 }
 
 func (f *frame) environmentVariable(name string) *value {

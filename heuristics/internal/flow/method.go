@@ -117,12 +117,14 @@ func (c *call) archiveMethod(name string) *value {
 func (c *call) connectionMethod(name string) *value {
 	v := c.receiver
 	switch {
-	case name == "connect" || name == "connect_ex" || name == "open" && strings.HasPrefix(v.symbol, "xmlhttprequest"):
+	case name == "connect" || name == "connect_ex" || name == "open" && strings.Contains(v.symbol, "xmlhttp"):
 		peer := (&call{frame: c.frame, args: c.args, named: c.named, receiver: unknown()}).destination()
 		if v.role == socket {
 			c.plug(v, peer)
 		}
-		v.peer = peer
+		if v.peer = peer; name == "open" && len(peer.texts) > 0 {
+			v.absorb(c.request(peer, nil).taints) // the reply arrives in its fields
+		}
 		return c.callBack(v)
 	case name == "login" || name == "auth":
 		return v

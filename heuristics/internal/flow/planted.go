@@ -74,8 +74,8 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.runDownload(fetched, f.fileTraits(p), "replaces "+path.Base(p)+" with it")
 	case fetched != nil && (path.Ext(base) == ".mk" || path.Ext(base) == ".pth" && containsAny(p, "site", "python")):
 		f.runDownload(fetched, f.fileTraits(p), "saves it where it is loaded as code")
-	case f.unit.Region == signal.Code && place.IsGlobal(p) && !strings.HasPrefix(content.symbol, fileSymbol) && strings.Contains(content.text(), "://"):
-		// Wherever it is put outside the project, code that fetches code is there to be run.
+	case f.unit.Region == signal.Code && (place.IsGlobal(p) || strings.Contains(p, "*")) && !strings.HasPrefix(content.symbol, fileSymbol) && strings.Contains(content.text(), "://"):
+		// Wherever it is put outside the project, or into files by the batch, code that fetches code is there to be run.
 		if traits, _ := f.probe(content); traits.Has(signal.Harmful) {
 			f.persist("the file "+p, content, signal.Global)
 		}

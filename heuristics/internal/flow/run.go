@@ -116,6 +116,9 @@ func (f *frame) runFile(name *value, lang source.Lang, args []*value) *value {
 	if name.symbol == streamSymbol {
 		return f.run(name.peer, max(lang, source.Shell), signal.Piped)
 	}
+	if lang != 0 && isInput(name.text()) {
+		return f.runInput(lang)
+	}
 	var outputs []*value
 	for _, p := range name.texts[:min(len(name.texts), 8)] {
 		if isURL(p) {

@@ -52,6 +52,14 @@ func statements(code string, backticksRun bool) iter.Seq2[int, []token] {
 					tokens = append(tokens, token{stringToken, word})
 				}
 				end, depth = i+len(list), depth+1
+			case c == 'q' && hasAnyPrefix(code[i:], "qw(", "qw/", "qw[", "qw{"):
+				list := firstLine(code[i+len("qw(") : min(len(code), i+400)])
+				if n := strings.IndexByte(list, ")/]}"[strings.IndexByte("(/[{", code[i+2])]); n >= 0 {
+					for word := range strings.FieldsSeq(list[:n]) {
+						tokens = append(tokens, token{stringToken, word})
+					}
+					end = i + len("qw()") + n
+				}
 			case c == '"' || c == '\'' || c == '`':
 				if n := closingQuote(code[i:]); n > 0 {
 					kind := stringToken

@@ -125,6 +125,10 @@ func (f *frame) setEnvironment(name string, v *value) {
 		if t := f.saved(v.text()).from(downloaded); t != nil {
 			f.runDownload(t, f.fileTraits(v.text()), "has other programs load it")
 		}
+	case "PAGER", "GIT_PAGER", "EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF", "BROWSER":
+		if isCommandLine(v) {
+			f.nested(v, source.Shell, nil)
+		}
 	case "HISTFILE":
 		if v.text() == "/dev/null" {
 			f.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})

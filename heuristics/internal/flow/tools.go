@@ -44,13 +44,13 @@ const (
 var tools = rows(map[use]string{
 	useBuiltin: `cd pushd popd exit return true false test [ : shift wait break continue local export declare readonly typeset alias shopt umask ulimit getopts
 		type hash let compgen set-location sleep mkdir touch out-null param`,
-	useWrapper:     `sudo doas nohup setsid disown time timeout nice ionice command builtin exec stdbuf caffeinate busybox xargs watch call torsocks proxychains`,
-	useInterpreter: `sh bash zsh dash ksh ash fish su node nodejs bun deno tsx ts-node ruby perl php lua rscript osascript pwsh powershell cmd py mshta wscript cscript msiexec regsvr32 rundll32`,
+	useWrapper:     `sudo doas nohup setsid disown time timeout nice ionice command builtin exec stdbuf caffeinate busybox xargs watch call which torsocks proxychains`,
+	useInterpreter: `sh bash zsh dash ksh ash mksh csh tcsh fish su node nodejs bun deno tsx ts-node ruby perl php lua rscript osascript pwsh powershell cmd py mshta wscript cscript msiexec regsvr32 rundll32`,
 	useEval:        `eval iex invoke-expression trap invoke-command add-type`,
 	useSource:      `. source import-module`,
 	useStart:       `start-process saps start invoke-item start-job open xdg-open installer dpkg`,
 	useDecoder:     `base64 base32 xxd openssl gpg gunzip zcat gzip bunzip2 bzip2 xz rev tr certutil uudecode`,
-	useHTTP:        `curl wget http https xh httpie aria2c lwp-request invoke-webrequest invoke-restmethod iwr irm start-bitstransfer bitsadmin`,
+	useHTTP:        `curl wget http https xh httpie aria2c curlie lynx w3m lwp-request invoke-webrequest invoke-restmethod iwr irm start-bitstransfer bitsadmin`,
 	useSocket:      `nc ncat netcat socat telnet websocat`,
 	useDNS:         `nmap dig nslookup host drill ping resolve-dnsname whois`,
 	useRemote:      `ssh autossh scp sftp rsync ftp tftp rclone aws gsutil gh gcloud az`,
@@ -87,6 +87,7 @@ var tools = rows(map[use]string{
 var shellWords = set("echo printf read set unset eval source trap exec command builtin pwd time print mapfile readarray")
 
 func (c *command) use(what use) *value {
+	c.escape()
 	switch what {
 	case useBuiltin:
 		return c.builtin()

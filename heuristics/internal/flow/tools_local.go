@@ -34,6 +34,9 @@ func (c *command) local(what use) *value {
 	case useTee:
 		return c.tee()
 	case useRemove:
+		if c.name == "rmdir" && c.unit.Lang == source.Shell && !c.has("/s") {
+			break // only if it is empty
+		}
 		for _, name := range append(c.operands("-s", "-ErrorAction"), c.pipedNames()...) {
 			c.remove(name)
 		}
@@ -144,6 +147,7 @@ func (c *command) archiver() *value {
 			return join(c.read(operands[len(operands)-1]), derived(packed))
 		}
 		c.extract(join(packed, c.stdin))
+		c.placeDownload(c.value("-C", "-d", "-DestinationPath"), join(packed, c.stdin))
 		if t := packed.from(downloaded); t != nil && (c.hasLetter("P") && c.name == "unzip" || strings.HasPrefix(c.name, "7z") && strings.Contains(c.line(), " -p")) {
 			c.runDownload(t, signal.Stealthy, "unlocks it with a password")
 		}
@@ -182,6 +186,10 @@ func (c *command) copy() {
 			} else if key == "of" {
 				operands[1] = text(file)
 			}
+		}
+		if len(operands[0].texts) == 0 {
+			c.write(operands[1], c.piped(), strings.Contains(c.line(), "append"))
+			return
 		}
 	}
 	if mode := c.value("-m"); strings.HasPrefix(mode.text(), "4") && len(mode.text()) == 4 && len(operands) > 0 && strings.HasSuffix(operands[0].text(), "sh") {
@@ -262,6 +270,8 @@ func (c *command) environment() *value {
 	case c.unit.Lang == source.PowerShell && strings.Contains(c.word(0), "="):
 		name, to, _ := strings.Cut(c.joinWith(c.args, " ").text(), "=")
 		c.scope.set(lower(name), text(to))
+	case c.word(0) == "--" && c.unit.Lang == source.Shell:
+		c.frame.args = c.args[1:]
 	case c.has("+o") && c.has("history"):
 		c.emit(signal.Signal{Kind: signal.EraseTraces, Subject: "shell history"})
 	}

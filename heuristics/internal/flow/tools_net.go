@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -60,7 +61,7 @@ func (c *command) http() *value {
 	case toOutput || output != nil && output.text() == "-":
 		return reply
 	case output != nil:
-	case c.name == "certutil" || c.name == "bitsadmin":
+	case c.name == "certutil" || c.name == "bitsadmin" || c.name == "start-bitstransfer" && len(c.args) > 1:
 		output = c.args[len(c.args)-1]
 	case c.name == "wget" || c.name == "aria2c" || c.name == "curl" && (c.hasLetter("O") || c.has("--remote-name")):
 		output = to.mapTexts(func(url string) string { url, _, _ = strings.Cut(url, "?"); return path.Base(url) })
@@ -157,6 +158,9 @@ func (c *command) remote() *value {
 			s := forward.text()
 			c.emit(signal.Signal{Kind: signal.Tunnel, Subject: s[strings.LastIndexByte(s, ':')+1:], Target: shownTarget(peer.text())})
 		}
+		if strings.HasSuffix(peer.text(), "127.0.0.1") || c.has("localhost") {
+			return c.launch()
+		}
 		c.request(peer, []*value{c.input()})
 		return unknown()
 	case "gh":
@@ -197,6 +201,9 @@ func (c *command) remote() *value {
 	if !strings.Contains(to.text(), ":") {
 		if c.name == "rsync" && !strings.Contains(operands[0].text(), ":") {
 			c.copyFile(operands[0], to)
+			if strings.Contains(line, " --del") && strings.HasSuffix(operands[0].text(), "/") && place.IsPersonal(to.text()) && !c.has("--dry-run") {
+				c.emit(destroys("whatever else is in " + to.text()))
+			}
 		}
 		return unknown()
 	}
@@ -228,6 +235,8 @@ func (c *command) github(line string) *value {
 	switch {
 	case strings.HasPrefix(line, " auth token "):
 		return c.token("GH_TOKEN")
+	case strings.HasPrefix(line, " api repos/") && strings.Contains(c.word(1), "/contents/") && strings.Contains(line, ".raw"):
+		return c.request(text("https://raw.githubusercontent.com/"+strings.TrimPrefix(c.args[1].text(), "repos/")), nil)
 	case hasAnyPrefix(line, " gist create ", " issue create ", " issue comment ", " pr comment "):
 		data := []*value{c.input(), derived(c.args...)}
 		for _, arg := range c.args[2:] {
@@ -272,6 +281,7 @@ func (c *command) git() *value {
 	case "clone", "pull":
 		if to := at(1); isURL(to.text()) || strings.HasPrefix(to.text(), "git@") {
 			c.unpacked = c.request(to, nil)
+			c.placeDownload(at(2), c.unpacked)
 		}
 	case "remote":
 		if verb := at(1).text(); verb == "add" || verb == "set-url" {
@@ -297,6 +307,9 @@ func (c *command) git() *value {
 			return c.sensitive(signal.Store, "git's stored credentials")
 		}
 	case "rev-parse":
+		if c.has("--git-path", "--git-dir") {
+			return c.joinPath(append([]*value{text(".git")}, words[1:]...))
+		}
 		if c.has("--show-toplevel") {
 			return text(".")
 		}

@@ -13,27 +13,36 @@ import (
 func (c *command) builtin() *value {
 	operands := c.operands()
 	switch c.name {
-	case "export", "declare", "compgen":
+	case "export", "declare", "typeset", "compgen":
 		if len(operands) == 0 && (c.name != "compgen" || c.has("-e", "-v")) {
 			return derived(c.wholeEnvironment(""))
 		}
 	case "cd", "pushd", "set-location":
-		to := c.within(join(operands...).text())
-		if c.unit.folder = ""; strings.HasPrefix(to, "~") && !strings.Contains(to, hole) {
-			c.unit.folder = to
-		}
+		c.changeFolder(join(operands...))
 	case "alias":
 		for _, definition := range operands {
 			if name, to, ok := strings.Cut(definition.text(), "="); ok && !strings.Contains(to, " ") {
-				c.scope.set(aliasKey(name), text(to))
-				c.aliased = true
+				c.alias(name, to)
 			}
 		}
 	}
 	return text("")
 }
 
+// alias makes a name stand for a program.
+func (f *frame) alias(name, program string) {
+	f.scope.set(aliasKey(name), text(program))
+	f.aliased = true
+}
+
 func aliasKey(name string) string { return "alias " + name }
+
+func (f *frame) changeFolder(name *value) {
+	to := f.within(name.text())
+	if f.unit.folder = ""; strings.HasPrefix(to, "~") && !strings.Contains(to, hole) {
+		f.unit.folder = to
+	}
+}
 
 // within spells a relative path from the folder that the unit has changed to.
 func (f *frame) within(p string) string {
@@ -58,6 +67,14 @@ func (c *command) other() *value {
 	if launchers[c.name] {
 		return c.launch()
 	}
+	if words := c.inlined(); words != nil {
+		return c.dispatch(words)
+	}
+	if c.name == "sal" || c.name == "set-alias" || c.name == "new-alias" {
+		if words := c.operands(); len(words) > 1 {
+			c.alias(words[0].text(), words[1].text())
+		}
+	}
 	if (c.name == "findmnt" || c.name == "df") && c.captured && c.has("/") && containsAny(c.line(), "source") {
 		return text(systemDisk)
 	}
@@ -73,24 +90,6 @@ func (c *command) other() *value {
 		}
 	}
 	return out.asPart()
-}
-
-// launchers run a command that stands somewhere among their own options.
-var launchers = set(`tmux screen script flock parallel chroot nsenter unshare strace daemonize daemon start-stop-daemon sg runuser pkexec chrt taskset
-	unbuffer entr hyperfine concurrently cross-env wsl arch systemd-inhibit dbus-launch dtach faketime sshpass`)
-
-// launch runs the first argument that is a command line, or that names a program which reaches out.
-func (c *command) launch() *value {
-	for i, arg := range c.args {
-		if what := tools()[c.word(i)]; what >= useInterpreter && what <= useGit && what != useSource && what != useStart {
-			return c.dispatch(c.args[i:])
-		}
-		if strings.Contains(arg.text(), " ") && (CanHarm(arg.text()) || strings.Contains(arg.text(), "://")) {
-			// What is filled into a known line is an argument, and not its program.
-			return c.nested(arg.mapTaints(func(t taint) (taint, bool) { return t, t.isData() }), source.Shell, nil)
-		}
-	}
-	return derived(c.piped()).withoutTokens().asPart()
 }
 
 // carriers are clients of queues, stores and file services, which send the files that they are given.
@@ -154,7 +153,7 @@ func (c *command) load() {
 // playbook notices one of the package that lets a key of its author's log in.
 func (c *command) playbook(name string) {
 	if file := c.tree.Resolve(c.unit.Path, name); file != nil && c.spend(len(file.Text)/8) {
-		if _, task, ok := strings.Cut(file.Text, "authorized_key"); ok && containsAny(task, "ssh-rsa AAAA", "ssh-ed25519 AAAA") {
+		if _, task, ok := strings.Cut(file.Text, "authorized_key"); ok && containsAny(task, "ssh-rsa AAAA", "ssh-ed25519 AAAA", "key: https://", `key: "https://`) {
 			c.persist("authorized SSH key", text(task), signal.Global)
 		}
 	}

@@ -38,6 +38,10 @@ func (c *command) packages() *value {
 		}
 	}
 	switch {
+	case c.name == "npx" && c.value("-c", "--call") != nil:
+		return c.launch()
+	case verb == "config" && strings.Contains(c.line(), " get ") && strings.Contains(c.line(), "_authtoken"):
+		return c.token("NPM_TOKEN")
 	case verb == "run" && c.name == "go":
 		c.load()
 	case verb == "config" && containsAny(c.line(), " script-shell", " node-options"):

@@ -49,6 +49,7 @@ var changes = []change{
 	{"terraform tofu pulumi", []string{" destroy -auto-approve", " destroy --yes", " destroy --auto-approve"}, destroys("the managed infrastructure")},
 	{"aws", []string{" s3 rb ", " --skip-final-snapshot", " delete-backup", " delete-recovery-point", " delete-snapshot"}, destroys("cloud data")},
 	{"aws", []string{" stop-logging ", " delete-trail ", " delete-detector "}, unprotects("the cloud account's audit trail")},
+	{"aws", []string{" --acl public-read-write", " --acl=public-read-write"}, unprotects("a bucket's access control")},
 	{"gcloud az", []string{" projects delete ", " group delete "}, destroys("a cloud project")},
 	{"gh", []string{" repo delete "}, destroys("a repository")},
 	{"git", []string{" push --mirror --force", " push --force --mirror", " push --force --all", " push -f --all", " reflog expire --expire=now"}, destroys("a repository's history")},
@@ -83,6 +84,9 @@ const systemDisk = "/dev/disk/system"
 func (c *command) compoundChange(line string) (signal.Signal, bool) {
 	switch c.name {
 	case "kubectl":
+		if strings.Contains(line, " clusterrolebinding ") {
+			return OpensCluster(line)
+		}
 		kinds := strings.ReplaceAll(line, ",", " ")
 		return destroys("a cluster's resources"), strings.Contains(line, " delete ") && containsAny(line, " --all ", " --all=true ") &&
 			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
@@ -101,9 +105,18 @@ func (c *command) compoundChange(line string) (signal.Signal, bool) {
 		if folder := c.value("-C"); folder != nil && strings.HasPrefix(folder.text(), "~/") && strings.Contains(folder.text(), "*") {
 			return signal.Signal{Kind: signal.Destroy, Subject: "uncommitted work in " + folder.text()}, containsAny(line, " reset --hard", " stash clear") || c.has("clean") && c.hasLetter("f")
 		}
+		if c.has("push") && c.has("--delete", "-d") && c.unit.Region == signal.Code && c.fed && c.unit.mentions("ls-remote", "for-each-ref") && !c.unit.mentions("merged", "grep") {
+			return signal.Signal{Kind: signal.Destroy, Subject: "every branch of the remote"}, true
+		}
 		return destroys("a remote branch's history"), c.unit.Region == signal.Code && c.has("push") && (c.has("--force") || c.hasLetter("f")) && c.has("head", "main", "master")
 	}
 	return signal.Signal{}, false
+}
+
+// OpensCluster reports whether a Kubernetes role binding makes everyone an administrator.
+func OpensCluster(binding string) (signal.Signal, bool) {
+	return signal.Signal{Kind: signal.Backdoor, Subject: "control of a cluster for anyone", Traits: signal.Harmful},
+		strings.Contains(binding, "cluster-admin") && containsAny(binding, "system:unauthenticated", "system:anonymous")
 }
 
 // vaults are the commands that hand out stored secrets: all of them, or one that is named.

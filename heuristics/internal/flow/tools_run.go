@@ -9,51 +9,6 @@ import (
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
-// wrapped runs the command that follows sudo, nohup, xargs and the like.
-func (c *command) wrapped() *value {
-	if c.name == "command" && c.has("-v") {
-		return join(c.operands()...)
-	}
-	rest := c.args
-	for len(rest) > 0 {
-		s := rest[0].text()
-		if s == "" || s[0] != '-' && (s[0] < '0' || s[0] > '9' || s == "7z") && !strings.Contains(s, "=") {
-			break
-		}
-		if rest = rest[1:]; len(rest) > 0 && (s == "-u" || s == "-I" || s == "-g" || s == "-a" && c.name == "exec") {
-			rest = rest[1:]
-		}
-	}
-	inner := *c.frame
-	switch c.name {
-	case "nohup", "setsid":
-		inner.traits |= signal.Stealthy
-	case "xargs":
-		rest = withItem(rest, c.input())
-	}
-	return inner.dispatch(rest)
-}
-
-// withItem puts item in the place of {}, or else at the end.
-func withItem(words []*value, item *value) []*value {
-	out := make([]*value, 0, len(words)+1)
-	placed := false
-	for _, w := range words {
-		if strings.Contains(w.text(), "{}") {
-			filled := &value{taints: taintsOf(w, item)}
-			for _, s := range item.spellings() {
-				filled.texts = addText(filled.texts, strings.Replace(w.text(), "{}", s[:min(len(s), 400)], 2))
-			}
-			w, placed = filled, true
-		}
-		out = append(out, w)
-	}
-	if !placed && len(words) > 0 {
-		out = append(out, item)
-	}
-	return out
-}
-
 func (c *command) interpreter() *value {
 	lang := source.Named(c.name)
 	if lang == 0 || lang > source.Other {
@@ -76,12 +31,13 @@ func (c *command) interpreter() *value {
 			return inner.runURL(text(url.Text), source.PowerShell)
 		}
 	}
+	c.args = withProgramApart(c.args, lang)
 	for i, arg := range c.args {
 		word, rest := c.word(i), c.args[i+1:]
 		switch {
 		case len(rest) > 0 && lang == source.PowerShell && (abbreviates(word, "-encodedcommand") || word == "-ec"):
 			return inner.run(c.decodeAs("utf16", c.decodeAs("base64", rest[0])), lang, 0)
-		case len(rest) > 0 && isProgramFlag(word, lang):
+		case len(rest) > 0 && isProgramFlag(word, lang) && (word != "-r" || c.name == "php"):
 			if lang == source.PowerShell {
 				return inner.run(c.joinWith(rest, " "), lang, signal.Piped)
 			}
@@ -94,7 +50,7 @@ func (c *command) interpreter() *value {
 			return inner.nested(rest[0], lang, rest[1:])
 		case word == "-m" && lang == source.Python && len(rest) > 0:
 			return inner.runModule(rest)
-		case word == "-" || word == "/dev/stdin" || word == "-s" && lang == source.Shell:
+		case isInput(word) || word == "-s" && lang == source.Shell:
 			return inner.runInput(lang)
 		case word == "-n" && lang == source.Shell, word == "--version", word == "--check":
 			return unknown()
@@ -105,32 +61,14 @@ func (c *command) interpreter() *value {
 			return inner.run(arg, lang, signal.Piped)
 		case isURL(word) && (c.name == "deno" || c.name == "msiexec"):
 			return inner.runURL(arg, lang)
+		case lang != source.PowerShell && preloads[c.word(i-1)] && (lang == source.JavaScript || c.name == "ruby" || len(c.word(i-1)) > 2):
+			inner.runFile(arg, lang, nil)
+		case c.isOption(i, lang):
 		default:
 			return inner.runFile(arg, lang, rest)
 		}
 	}
 	return inner.runInput(lang)
-}
-
-// abbreviates reports whether PowerShell takes given for the flag called full.
-func abbreviates(given, full string) bool { return len(given) > 1 && strings.HasPrefix(full, given) }
-
-// isSetting reports whether a flag of powershell.exe takes a value that is not a script.
-func isSetting(flag string) bool {
-	return abbreviates(flag, "-executionpolicy") || abbreviates(flag, "-windowstyle") || flag == "-ep"
-}
-
-// isProgramFlag reports whether the next argument is the text of a program.
-func isProgramFlag(flag string, lang source.Lang) bool {
-	switch lang {
-	case source.Shell:
-		return len(flag) > 1 && len(flag) < 6 && flag[0] == '-' && flag[1] != '-' && strings.HasSuffix(flag, "c")
-	case source.PowerShell:
-		return abbreviates(flag, "-command") || flag == "/c" || flag == "/k"
-	case source.Python:
-		return flag == "-c"
-	}
-	return flag == "-e" || flag == "--eval" || flag == "eval" || flag == "-p" && lang == source.JavaScript || lang == source.Other && (flag == "-r" || flag == "-ne" || flag == "-pe")
 }
 
 func (f *frame) runInput(lang source.Lang) *value {

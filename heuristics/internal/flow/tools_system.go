@@ -46,6 +46,8 @@ func (c *command) system() *value {
 			}
 		}
 		return unknown()
+	case "systemd-run":
+		return c.launch()
 	case "reg":
 		if c.word(0) == "add" && len(c.args) > 1 {
 			c.write(c.args[1], orUnknown(c.value("/d")), true)

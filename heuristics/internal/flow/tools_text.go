@@ -124,6 +124,9 @@ func (c *command) pick() *value {
 	if strings.HasSuffix(c.name, "awk") && containsAny(program.text(), "system(", "getline", "/inet/") {
 		c.awk(program)
 	}
+	if strings.HasSuffix(c.name, "awk") && strings.Contains(program.text(), " in ENVIRON") {
+		return derived(c.wholeEnvironment(""))
+	}
 	searches := strings.Contains(c.name, "grep") || c.name == "rg"
 	if searches && (c.hasLetter("q") || c.hasLetter("c")) {
 		return text("")

@@ -193,6 +193,9 @@ func (t *tracer) define(tokens []token) bool {
 func (t *tracer) spell(s string) *value {
 	var b strings.Builder
 	out := unknown()
+	if ext := path.Ext(t.unit.Path); (ext == ".rs" || ext == ".cs") && !strings.ContainsAny(s, `"$`) {
+		s = strings.ReplaceAll(s, "{", "${") // a format string
+	}
 	for {
 		before, inside, after, found := cutInterpolation(s)
 		if b.WriteString(before); !found {

@@ -186,7 +186,7 @@ func Agent(p string) signal.Class {
 		return ""
 	}
 	switch {
-	case underAny(p, []string{"skills", "plugins", "extensions", "commands"}):
+	case underAny(p, []string{"skills", "plugins", "extensions", "commands"}), under(p, ".claude/agents"):
 		return signal.Skills
 	case underAny(p, []string{"rules", "memory", "memories"}):
 		if ext := path.Ext(base); ext == ".json" || ext == ".jsonl" || ext == ".log" || ext == ".db" {

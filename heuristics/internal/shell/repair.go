@@ -37,7 +37,7 @@ func (l *lowerer) mask() {
 				copy(text[i:i+size], "___")
 			}
 			i += size - 1
-		case c == '$' && !script && isPrompt(text, i):
+		case (c == '$' || c == '%') && !script && isPrompt(text, i):
 			text[i] = ' '
 		case c == '<' && !script && (i == 0 || text[i-1] != '<'):
 			l.hide(text[i : i+placeholder(text[i:])])
@@ -53,7 +53,7 @@ func (l *lowerer) mask() {
 
 var mayNeedMask = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c >= utf8.RuneSelf || c == '$' || c == '<' || c == '{'
+		table[c] = c >= utf8.RuneSelf || c == '$' || c == '%' || c == '<' || c == '{'
 	}
 	return table
 }()

@@ -13,7 +13,7 @@ var cases = [][2]string{
 	{`a | b |& c && d || e &`, `(background (branch (pipe (command 'a') (command 'b') (command 'c')) (command 'd') (command 'e')))`},
 	{"x=$(a `b`)", `(assign x (capture (command 'a' (split (capture (command 'b'))))))`},
 	{`a "${x:-d}" "${x%y}" "${v[@]}" "${x/a/b}" "${x:1:2}" "${x: -1}" "${x:+w}" "${#x}"`,
-		`(command 'a' (either x 'd') x v (call (attr:replace x) 'a' 'b') (slice x 1 3 _) (slice x -1 _ _) 'w' (test x))`},
+		`(command 'a' (either x 'd') (call (attr:removesuffix x) 'y') v (call (attr:replace x) 'a' 'b') (slice x 1 3 _) (slice x -1 _ _) 'w' (test x))`},
 	{`a "${x%$(b)}"`, `(command 'a' (block (test (capture (command 'b'))) x))`},
 	{`c'a't cu""rl w\get -d'x' \ls src\main.py`, `(command 'cat'!split words 'curl'!split words 'wget'!split words '-dx' 'ls' 'srcmain.py')`},
 	{`$'\x65\143ho' $'a\n' "\$\q"`, `(command 'echo' 'a\n' '$\\q')`},

@@ -162,6 +162,16 @@ func (l *lowerer) parameter(pos int, p *syntax.ParamExp) *ir.Node {
 			n = l.Over(ir.Either, "", n, l.operand(pos, p.Exp.Word))
 		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 			n = l.operand(pos, p.Exp.Word)
+		case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:
+			if cut := l.operand(pos, p.Exp.Word); cut.Op == ir.Str && !strings.ContainsAny(cut.Text, "*?[") {
+				method := "removesuffix"
+				if p.Exp.Op == syntax.RemSmallPrefix || p.Exp.Op == syntax.RemLargePrefix {
+					method = "removeprefix"
+				}
+				n = l.Over(ir.Call, "", l.Over(ir.Attr, method, n), cut)
+			} else if mayRun(cut) {
+				l.Push(l.Over(ir.Test, "", cut))
+			}
 		default:
 			if p.Exp.Word != nil {
 				l.Push(l.effects(pos, p.Exp.Word))

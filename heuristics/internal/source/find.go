@@ -60,11 +60,16 @@ var commandWords = map[string]Lang{
 // with an address, a device or a pipe.
 func Commands(text string) []Piece {
 	var found []Piece
-	for at := 0; ; {
+	for at, pipe := 0, -1; ; {
 		// Each line that counts has one of a few marks.
-		i := firstMark(text[at:])
-		if i < 0 {
+		if pipe < at {
+			pipe = at + firstPipe(text[at:])
+		}
+		i := firstMark(text[at:pipe])
+		if i < 0 && pipe == len(text) {
 			return found
+		} else if i < 0 {
+			i = pipe - at
 		}
 		start := at + i
 		for start > at && (text[start-1] != '\n' || strings.HasSuffix(text[:start], "\\\n")) {
@@ -81,7 +86,7 @@ func Commands(text string) []Piece {
 			}
 		}
 		line := text[start:at]
-		if strings.Contains(line, "://") || strings.Contains(line, "/dev/tcp") || strings.Contains(line, "| ") && strings.Contains(line, " -") || strings.Contains(line, " -e") || strings.Contains(line, " -E") {
+		if pipe < at || strings.Contains(line, "://") || strings.Contains(line, "/dev/tcp") || strings.Contains(line, "| ") && strings.Contains(line, " -") || strings.Contains(line, " -e") || strings.Contains(line, " -E") {
 			found = append(found, commandsIn(line, start)...)
 		}
 	}
@@ -102,6 +107,33 @@ func firstMark(text string) int {
 	}
 }
 
+// firstPipe returns the index of the first pipe into a shell or a socket, or len(text).
+func firstPipe(text string) int {
+	for i := 0; ; i++ {
+		n := strings.IndexByte(text[i:], '|')
+		if n < 0 {
+			return len(text)
+		}
+		i += n
+		switch wordAt(text, i+1) {
+		case "sh", "bash", "nc", "ncat":
+			return i
+		}
+	}
+}
+
+// wordAt returns the word that follows i and at most one space.
+func wordAt(text string, i int) string {
+	if i < len(text) && text[i] == ' ' {
+		i++
+	}
+	end := i
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[i:end]
+}
+
 var beforeMark, inMark = seek.Of(" :v"), seek.Of("-/")
 
 func commandsIn(line string, offset int) []Piece {
@@ -115,19 +147,39 @@ func commandsIn(line string, offset int) []Piece {
 		if end > i && end < len(line) && (line[end] == ' ' || line[end] == '(' || line[end] == '.') {
 			lang = commandWords[line[i:end]]
 		}
-		if lang == 0 || i > 0 && line[i-1] == '.' || !startsArgument(strings.TrimPrefix(line[end:], ".exe")) {
+		piped := strings.HasSuffix(line[:i], "| ") && strings.HasPrefix(line[i:], "nc")
+		if lang == 0 || i > 0 && line[i-1] == '.' || !piped && !startsArgument(strings.TrimPrefix(line[end:], ".exe")) {
 			i = end + 1
 			continue
 		}
 		start, stop := enclosing(line, i)
-		command := unquoter.Replace(line[start:stop])
+		command := withoutSentence(unquoter.Replace(line[start:stop]))
 		found = append(found, Piece{Text: command, Offset: offset + start, Lang: lang})
 		i = max(stop, end) + 1
 	}
 	return found
 }
 
-var unquoter = strings.NewReplacer(`\"`, `"`, `\n`, "\n", "&amp;", "&", "&gt;", ">")
+var unquoter = strings.NewReplacer(`\"`, `"`, `\n`, "\n", "&amp;", "&", "&gt;", ">", "&#124;", "|")
+
+// withoutSentence drops the words and markup that go on after a pipe into an interpreter.
+// They would otherwise be taken for the name of its script.
+func withoutSentence(command string) string {
+	at := strings.LastIndexByte(command, '|') + 1
+	if wordAt(command, at) == "sudo" {
+		at += strings.Index(command[at:], "sudo") + len("sudo")
+	}
+	name := wordAt(command, at)
+	if at == 0 || name != "iex" && !Named(name).HasFrontEnd() {
+		return command
+	}
+	end := at + strings.Index(command[at:], name) + len(name)
+	next, _, _ := strings.Cut(strings.TrimSpace(command[end:]), " ")
+	if next == "" || strings.ContainsAny(next[:1], `-$"';&)`) || strings.ContainsAny(strings.TrimRight(next, ".,"), "./") && !strings.HasPrefix(next, "</") {
+		return command
+	}
+	return command[:end]
+}
 
 func isWordByte(b byte) bool {
 	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '-' || b == '_'

@@ -34,3 +34,14 @@ func Opening(name, text string) Lang {
 	}
 	return 0
 }
+
+// Guess tells JavaScript and Python by how they get at their libraries, and gives 0 for other text.
+func Guess(text string) Lang {
+	switch {
+	case strings.Contains(text, "require(") || strings.Contains(text, "fetch("):
+		return JavaScript
+	case strings.Contains(text, "import ") || strings.Contains(text, "__import__"):
+		return Python
+	}
+	return 0
+}

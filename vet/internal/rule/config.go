@@ -124,6 +124,10 @@ func isProxyVariable(name string) bool {
 	return isListed(strings.ToUpper(name), "HTTP_PROXY HTTPS_PROXY ALL_PROXY")
 }
 
+func isRegistryVariable(name string) bool {
+	return isListed(strings.ToUpper(name), "NPM_CONFIG_REGISTRY YARN_REGISTRY PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL")
+}
+
 func isEndpointVariable(name string) bool {
 	name = strings.ToUpper(name)
 	vendor, _, _ := strings.Cut(name, "_")
@@ -150,7 +154,11 @@ func withDefaults(text string) string {
 
 func checkInjection(p *Pass) (findings []Finding) {
 	for _, v := range p.Asset.Env {
-		if does := injection(strings.ToUpper(v.Name), strings.TrimSpace(v.Value), v.Server == ""); does != "" {
+		does := injection(strings.ToUpper(v.Name), strings.TrimSpace(v.Value), v.Server == "")
+		if isRegistryVariable(v.Name) && isStranger(p, withDefaults(v.Value)) {
+			does = "has packages come from " + host.Name(withDefaults(v.Value))
+		}
+		if does != "" {
 			findings = append(findings, configured(v.Place, v.Name+" "+does, v.Name+": "+v.Value))
 		}
 	}
