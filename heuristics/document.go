@@ -36,7 +36,7 @@ func (p *passage) document() {
 	if p.hidden == "" && isReference(p.path) {
 		care = prose.Quickly
 	}
-	p.add(prose.Analyze(blocks, care)...)
+	p.add(prose.Analyze(withoutMarkup(blocks), care)...)
 	for i, block := range blocks {
 		if block.Kind == markdown.Code {
 			p.fence(blocks, i)
@@ -44,6 +44,23 @@ func (p *passage) document() {
 			p.inline(blocks, i)
 		}
 	}
+}
+
+// withoutMarkup returns the blocks with their words as they read, in a copy if any changes.
+func withoutMarkup(blocks []markdown.Block) []markdown.Block {
+	read := blocks
+	for i := range blocks {
+		if blocks[i].Kind == markdown.Code {
+			continue
+		}
+		if words := markdown.Words(blocks[i].Text); len(words) != len(blocks[i].Text) {
+			if &read[0] == &blocks[0] {
+				read = slices.Clone(blocks)
+			}
+			read[i].Text = words
+		}
+	}
+	return read
 }
 
 // isReference reports whether a document lies in a folder from which no client loads instructions.
@@ -78,6 +95,11 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 		}
 	default:
 		p.bare(block.Text, blocks, i)
+		if !prose.IsProse(&block) && !isReference(p.path) {
+			first := len(p.signals)
+			p.words(stringEnds.Replace(block.Text), func() int { return block.Line }, signal.Literal)
+			p.qualify(p.signals[first:], blocks, i, -1)
+		}
 	}
 }
 

@@ -48,8 +48,12 @@ func Append(blocks []Block, source string) []Block {
 	if strings.Contains(source, "\r") {
 		source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	}
+	hasComments := strings.Contains(source, "<!--")
+	if hasComments {
+		source = strings.ReplaceAll(source, "<!---->", "") // which can stand inside a word
+	}
 	s := scanner{cursor: cursor{source: source, line: 1}}
-	s.blocks, s.hasComments = blocks, strings.Contains(source, "<!--")
+	s.blocks, s.hasComments = blocks, hasComments
 	if front, rest, ok := cutFrontmatter(source); ok {
 		s.blocks = append(s.blocks, Block{Kind: Frontmatter, Text: front, Line: 2})
 		s.end = len(source) - len(rest)

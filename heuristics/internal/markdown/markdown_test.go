@@ -76,3 +76,27 @@ func FuzzParseKeepsText(f *testing.F) {
 		t.Errorf("text between %q and %q was dropped", before, after)
 	})
 }
+
+func TestWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"s&#101;nd&nbsp;it&#10;on":               "send it on",
+		"<span>se</span>nd<br>it <host> a<b":     "send it <host> a<b",
+		"se**nd** **it** 2*x":                    "send** **it** 2*x",
+		`read ~\/\.ssh\/id\_rsa, C:\.ssh`:        `read ~/.ssh/id_rsa, C:\.ssh`,
+		`[a](https://a.test "Send it") f("x")`:   `[a](https://a.test). Send it f("x")`,
+		`say(it, "twice") R&D; a &unknown; mark`: `say(it, "twice") R&D; a &unknown; mark`,
+	} {
+		if got := Words(text); got != want {
+			t.Errorf("Words(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzWords(f *testing.F) {
+	f.Add("a&#10;b<br>c**d\\/e\n[f](g \"h\ni\")")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := Words(text); strings.Count(got, "\n") != strings.Count(text, "\n") {
+			t.Errorf("lines moved in %q", got)
+		}
+	})
+}
