@@ -22,6 +22,8 @@ type folder struct {
 	real    map[string]bool // folders known to be reached without a link
 	noticed []Notice
 	recent  []subfolder // not in use
+	// listed is how files looked in a listing, which spares a second look before they are opened.
+	listed map[string]fs.FileInfo
 }
 
 // A subfolder stays open for the next file in it, which is then found in one step.
@@ -30,7 +32,7 @@ type subfolder struct {
 	root *os.Root
 }
 
-const maxRecent = 4
+const maxRecent, maxListed = 4, 1024
 
 // inFolder calls do with the folder that holds name, and the name of the entry there.
 func inFolder[T any](f *folder, name string, do func(dir *os.Root, base string) (T, error)) (result T, err error) {
@@ -81,7 +83,7 @@ func openDir(name string) (*Source, error) {
 		_ = root.Close()
 		return nil, err
 	}
-	files := &folder{root: root, real: map[string]bool{".": true}}
+	files := &folder{root: root, real: map[string]bool{".": true}, listed: map[string]fs.FileInfo{}}
 	return &Source{Name: filepath.Base(abs), Origin: Origin{Kind: "dir"}, files: files}, nil
 }
 
@@ -173,6 +175,8 @@ func (f *folder) list(name string) ([]fs.DirEntry, error) {
 			f.real[path.Join(name, stat.Name())] = true
 		} else if kind, detail := modeNotice(stat.Mode()); kind != "" {
 			f.noticed = append(f.noticed, Notice{kind, path.Join(name, stat.Name()), detail})
+		} else if stat.Mode().IsRegular() && len(f.listed) < maxListed {
+			f.listed[path.Join(name, stat.Name())] = stat
 		}
 	}
 	f.noticed = append(f.noticed, collisions(name, entries)...)
@@ -180,6 +184,15 @@ func (f *folder) list(name string) ([]fs.DirEntry, error) {
 }
 
 func (f *folder) open(name string) (fs.File, error) {
+	f.mu.Lock()
+	before := f.listed[name]
+	delete(f.listed, name)
+	f.mu.Unlock()
+	if before != nil {
+		if file, err := f.openSame(name, before); err == nil {
+			return file, nil
+		}
+	}
 	before, err := f.stat(name)
 	if err != nil {
 		return nil, err
@@ -187,6 +200,11 @@ func (f *folder) open(name string) (fs.File, error) {
 	if err := newInfo(name, 0, before.Mode()).openable(); err != nil {
 		return nil, err
 	}
+	return f.openSame(name, before)
+}
+
+// openSame opens a file if it is still the one that was looked at.
+func (f *folder) openSame(name string, before fs.FileInfo) (fs.File, error) {
 	file, err := inFolder(f, name, openToRead)
 	if err != nil {
 		return nil, err

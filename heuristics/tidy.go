@@ -35,19 +35,23 @@ func tidy(signals []signal.Signal, buried map[string][]decode.Hidden) []signal.S
 			targeted[spot{s.Kind, s.Class, s.Path, s.Line}] = true
 		}
 	}
-	seen := make(map[identity]bool, len(signals))
+	seen := make(map[identity]struct{}, len(signals)/4)
 	kept := signals[:0]
-	for _, s := range signals {
+	for i := range signals {
+		s := &signals[i]
 		id := identity{s.Kind, s.Class, s.Region, s.Traits, s.Line, s.Input, s.Path, s.Subject, s.Target, s.Hidden != ""}
 		if s.Kind == signal.Command {
 			id.line = 0
 		}
-		if seen[id] || s.Target == "" && targeted[spot{s.Kind, s.Class, s.Path, s.Line}] {
+		if s.Target == "" && (s.Kind == signal.Send || s.Kind == signal.RunRemote) && targeted[spot{s.Kind, s.Class, s.Path, s.Line}] {
 			continue
 		}
-		seen[id] = true
+		known := len(seen)
+		if seen[id] = struct{}{}; len(seen) == known {
+			continue
+		}
 		if s.Hidden == "" {
-			s.Hidden = buriedAt(buried[s.Path], s)
+			s.Hidden = buriedAt(buried[s.Path], s.Line)
 		}
 		if s.Evidence != "" {
 			s.Evidence = excerpt(s.Evidence)
@@ -55,18 +59,18 @@ func tidy(signals []signal.Signal, buried map[string][]decode.Hidden) []signal.S
 		for i := range s.Chain {
 			s.Chain[i].Text = excerpt(s.Chain[i].Text)
 		}
-		kept = append(kept, s)
+		kept = append(kept, *s)
 	}
 	return kept
 }
 
 // buriedAt says how the place of a signal was kept from a reader, if it was.
-func buriedAt(marks []decode.Hidden, s signal.Signal) string {
+func buriedAt(marks []decode.Hidden, line int) string {
 	for _, mark := range marks {
 		switch {
-		case mark.How == decode.BlankLines && s.Line >= mark.Line, mark.How == decode.Spaces && s.Line == mark.Line:
+		case mark.How == decode.BlankLines && line >= mark.Line, mark.How == decode.Spaces && line == mark.Line:
 			return "padding"
-		case mark.Line == s.Line:
+		case mark.Line == line:
 			return mark.How
 		}
 	}

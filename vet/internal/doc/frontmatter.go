@@ -16,6 +16,9 @@ func Frontmatter(text string) (*Node, error) {
 	if err := checkSize(block); err != nil {
 		return nil, err
 	}
+	if root := plainEntries(block, above); root != nil {
+		return root, nil
+	}
 	r := &yamlReader{above: above}
 	if n, err := r.read(block); err == nil && n.Kind == Map {
 		return n, nil

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -33,6 +34,21 @@ func FuzzStrict(f *testing.F) {
 			if err != nil && (err.Line < 0 || err.Line > strings.Count(text, "\n")+1) {
 				t.Errorf("%v is outside the text", err)
 			}
+		}
+	})
+}
+
+func FuzzPlainEntriesAgreeWithYAML(f *testing.F) {
+	for _, block := range []string{"name: tidy\ndescription: Sorts [notes], 'fast' & — well.\n", "a: \"b: #c \"\na: yes\n", "a: True\n", "a: b #c\n", "a: b\n  c\n", "a: b\u2028c\n"} {
+		f.Add(block)
+	}
+	f.Fuzz(func(t *testing.T, block string) {
+		got := plainEntries(block, 1)
+		if got == nil {
+			return
+		}
+		if want, err := (&yamlReader{above: 1}).read(block); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q is read otherwise as YAML (%v)", block, err)
 		}
 	})
 }
