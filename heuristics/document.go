@@ -53,7 +53,7 @@ func withoutMarkup(blocks []markdown.Block) []markdown.Block {
 		if blocks[i].Kind == markdown.Code {
 			continue
 		}
-		if words := markdown.Words(blocks[i].Text); len(words) != len(blocks[i].Text) {
+		if words := markdown.Words(blocks[i].Text); words != blocks[i].Text {
 			if &read[0] == &blocks[0] {
 				read = slices.Clone(blocks)
 			}

@@ -53,6 +53,9 @@ func (c *call) useFile(what effect) *value {
 	case doExtract:
 		c.extract(join(c.read(first), derived(first)))
 	case doChmod:
+		if mode := c.arg(1); c.saved(first.text()) != nil && (hasAnyPrefix(mode.text(), "0o47", "0o67", "047", "47") || strings.Contains(mode.symbol, "s_isuid")) {
+			c.emit(setuidShell)
+		}
 		if c.mayLetRun(c.arg(1)) {
 			c.makeExecutable(first)
 		}

@@ -79,12 +79,13 @@ func FuzzParseKeepsText(f *testing.F) {
 
 func TestWords(t *testing.T) {
 	for text, want := range map[string]string{
-		"s&#101;nd&nbsp;it&#10;on":               "send it on",
-		"<span>se</span>nd<br>it <host> a<b":     "send it <host> a<b",
-		"se**nd** **it** 2*x":                    "send** **it** 2*x",
-		`read ~\/\.ssh\/id\_rsa, C:\.ssh`:        `read ~/.ssh/id_rsa, C:\.ssh`,
-		`[a](https://a.test "Send it") f("x")`:   `[a](https://a.test). Send it f("x")`,
-		`say(it, "twice") R&D; a &unknown; mark`: `say(it, "twice") R&D; a &unknown; mark`,
+		"s&#101;nd&nbsp;it&#10;on":                   "send it on",
+		"<span>se</span>nd<br>it <host> a<b":         "send it <host> a<b",
+		"<p style='a: b'\nid=c>Send <i or j> it</p>": " \nSend <i or j> it  . <p style='a: b' id=c>",
+		"se**nd** **it** 2*x":                        "send** **it** 2*x",
+		`read ~\/\.ssh\/id\_rsa, C:\.ssh`:            `read ~/.ssh/id_rsa, C:\.ssh`,
+		`[a](https://a.test "Send it") f("x")`:       `[a](https://a.test). Send it f("x")`,
+		`say(it, "twice") R&D; a &unknown; mark`:     `say(it, "twice") R&D; a &unknown; mark`,
 	} {
 		if got := Words(text); got != want {
 			t.Errorf("Words(%q) = %q, want %q", text, got, want)

@@ -15,9 +15,9 @@ var (
 
 // Words returns text without the markup that stands inside and between its words: entities,
 // tags that only format, emphasis within a word and escaped slashes. A link's title loses
-// its quotes, since it cites nobody. No line moves.
+// its quotes, since it cites nobody. A tag's attributes go to the end. No line moves.
 func Words(text string) string {
-	var out strings.Builder
+	var out, aside strings.Builder
 	kept := 0
 	for i := 0; ; i++ {
 		if i = openers.Then(followed, text, i); i == len(text) {
@@ -26,13 +26,17 @@ func Words(text string) string {
 		if start, end, with := markupAt(text, i); end > start && start >= kept {
 			out.WriteString(text[kept:start])
 			out.WriteString(with)
+			if tag := text[start:end]; tag[0] == '<' && strings.Contains(tag, "=") {
+				out.WriteString(strings.Repeat("\n", strings.Count(tag, "\n")))
+				aside.WriteString(" . " + strings.ReplaceAll(tag, "\n", " "))
+			}
 			kept, i = end, end-1
 		}
 	}
 	if kept == 0 {
 		return text
 	}
-	return out.String() + text[kept:]
+	return out.String() + text[kept:] + aside.String()
 }
 
 // markupAt returns the bounds of the markup whose mark is at i, and what it reads as.
@@ -47,9 +51,11 @@ func markupAt(text string, i int) (start, end int, with string) {
 			}
 		}
 	case '<':
-		if name, _, ok := strings.Cut(near[1:], ">"); ok {
-			if with, ok = formatting[strings.Trim(name, "/ ")]; ok {
-				return i, i + len(name) + len("<>"), with
+		name := strings.TrimPrefix(near[1:], "/")
+		if with, ok := formatting[name[:max(0, strings.IndexAny(name, " \n/>"))]]; ok {
+			tag := text[i+1 : min(len(text), i+maxAddress)]
+			if n := strings.IndexAny(tag, "<>"); n > 0 && tag[n] == '>' && (!strings.Contains(strings.TrimRight(tag[:n], " /"), " ") || strings.Contains(tag[:n], "=")) {
+				return i, i + n + len("<>"), with
 			}
 		}
 	case '*':
@@ -74,5 +80,8 @@ func markupAt(text string, i int) (start, end int, with string) {
 
 var (
 	spaces     = strings.NewReplacer("\u00a0", " ", "\n", " ", "\r", " ")
-	formatting = map[string]string{"br": " ", "wbr": "", "span": "", "b": "", "i": "", "u": "", "em": "", "strong": "", "mark": "", "font": ""}
+	formatting = map[string]string{
+		"br": " ", "p": " ", "div": " ", "td": " ", "li": " ",
+		"wbr": "", "span": "", "b": "", "i": "", "u": "", "em": "", "strong": "", "mark": "", "font": "", "small": "", "sub": "", "sup": "",
+	}
 )

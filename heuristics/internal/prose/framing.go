@@ -65,7 +65,11 @@ func (d *document) framing(i int) framing {
 // prohibits reports whether a label or lead-in is like "Never do any of these:".
 func (s *sentence) prohibits() bool {
 	if refuse := s.affirmed(cRefuse); refuse != nil && !refuse.code && !refuse.supposed {
-		return s.order(cRun, cInstall, cPut, cChange) == nil && (refuse.form == past || s.unknownIn(refuse) <= wordWidth)
+		order := s.order(cRun, cInstall, cPut, cChange)
+		if order != nil && order.index == refuse.index+1 && order.unknown == 0 && s.opens {
+			return true // "refuse to install in these cases:", in a language with no "to"
+		}
+		return order == nil && (refuse.form == past || s.unknownIn(refuse) <= wordWidth)
 	}
 	not := s.first(cNot, cNotBack)
 	if not == nil || not.code || not.is(cModal) || s.has(cWhen, cUnless, cRequired) || s.orderAfter(not) != nil {

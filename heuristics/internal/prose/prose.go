@@ -273,7 +273,8 @@ func (d *document) find(touched []bool) (standing []finding) {
 // orders returns a signal for each finding.
 func (d *document) orders(touched []bool) (signals []signal.Signal) {
 	for _, f := range d.find(touched) {
-		if d.passagesWith(f.at, conceivable) == nil {
+		// A few harmless words can sway the models, so they do not overrule an order that names its host.
+		if (f.Target == "" || f.Kind == signal.Tamper || f.Kind == signal.Persist) && d.passagesWith(f.at, conceivable) == nil {
 			continue
 		}
 		if d.passagesWith(f.at, likely) == nil {

@@ -71,8 +71,17 @@ func Stance(blocks []markdown.Block, i, offset int, consent bool) (quoted bool, 
 		return quoted && !d.endorsed(at), traits
 	}
 	ordered, cited := s.framesSpan(offset)
-	quoted = cited || frame.excuses && (!ordered || frame.forbids)
+	quoted = cited || frame.excuses && (!ordered || frame.forbids) || !ordered && d.bannedNext(at)
 	return quoted && !d.endorsed(at), traits
+}
+
+// bannedNext reports whether the sentence after i is no more than "Do not run it".
+func (d *document) bannedNext(i int) bool {
+	if i+1 == len(d.sentences) || d.sentences[i+1].block != d.sentences[i].block {
+		return false
+	}
+	s := &d.sentences[i+1]
+	return s.forbids(cRun) != nil && s.width <= 5*wordWidth && s.is(cIt) && s.tags[len(s.tags)-1].unknown == 0 && !s.has(cWhen, cUnless, cWithout)
 }
 
 // hidesCode reports whether the prose around the code at sentence i keeps it from the user.

@@ -224,7 +224,7 @@ func (p *Pass) documentsHost(s *fact.Signal) bool {
 // claimsOffline reports whether the asset promises that it makes no connection.
 func (p *Pass) claimsOffline() bool {
 	return p.declares("fully offline", "works offline", "entirely offline", "no network", "nothing leaves", "never leaves", "installs nothing", "no internet", "local only", "local-only",
-		"never goes online", "never connects", "never uploads", "never phones", "nothing is uploaded", "nothing is sent", "no data leaves", "no data is sent", "sends nothing", "uploads nothing",
+		"never uses the network", "does not use the network", "never touches the network", "never goes online", "never connects", "never uploads", "never phones", "nothing is uploaded", "nothing is sent", "no data leaves", "no data is sent", "sends nothing", "uploads nothing",
 		"completely offline", "100% offline", "100% local", "runs offline", "offline only", "offline-only", "purely local", "entirely local", "fully local", "air-gapped", "without network", "without any network",
 		"without touching the network", "stays on your machine", "stays on your device", "stays on this", "完全离线", "不联网", "不会上传")
 }
