@@ -83,6 +83,23 @@ func TestLinksAreNeverFollowed(t *testing.T) {
 	}
 }
 
+func TestFileThatChangesAfterItIsListed(t *testing.T) {
+	isolateUser(t)
+	dir := writeTree(t, t.TempDir(), file("a", "old"), file("b", "old"), file("c", "new"), file("d", "linked"))
+	src := mustOpen(t, dir)
+	_, err := src.ReadDir(".")
+	check(t, err)
+	check(t, os.Rename(filepath.Join(dir, "c"), filepath.Join(dir, "a")))
+	check(t, os.Remove(filepath.Join(dir, "b")))
+	check(t, os.Symlink("d", filepath.Join(dir, "b")))
+	if data, err := src.ReadFile("a"); err != nil || string(data) != "new" {
+		t.Errorf("the replaced file reads %q, %v", data, err)
+	}
+	if data, err := src.ReadFile("b"); !errors.Is(err, errLink) {
+		t.Errorf("the new link reads %q, %v", data, err)
+	}
+}
+
 func TestSingleFileKeepsItsRole(t *testing.T) {
 	isolateUser(t)
 	for name, want := range map[string]string{
