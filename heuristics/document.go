@@ -85,8 +85,8 @@ func (p *passage) fence(blocks []markdown.Block, i int) {
 	case u.Lang == source.Shell || u.Lang == source.PowerShell:
 		p.qualify(p.code(u), blocks, i, -1)
 	case u.Lang != 0 && u.Lang <= source.Other:
-		if strings.HasPrefix(block.Text, "!") || strings.Contains(block.Text, "\n!") {
-			p.bare(block.Text, blocks, i) // a notebook's way to run a command
+		if strings.HasPrefix(block.Text, "!") || strings.Contains(block.Text, "\n!") || flow.StartsWithTool(block.Text) {
+			p.bare(block.Text, blocks, i) // a notebook's way to run a command, or a wrong label
 		}
 		if flow.HasEffects(block.Text) {
 			p.qualify(p.code(u), blocks, i, -1)

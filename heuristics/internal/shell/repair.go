@@ -35,9 +35,13 @@ func (l *lowerer) mask() {
 			r, size := utf8.DecodeRune(text[i:])
 			if r == utf8.RuneError {
 				copy(text[i:i+size], "___")
+			} else if (r == '❯' || r == '➜') && startsLine(text, i) {
+				blank(text[i : i+size])
 			}
 			i += size - 1
 		case (c == '$' || c == '%') && !script && isPrompt(text, i):
+			text[i] = ' '
+		case c == '>' && !script && isPrompt(text, i) && startsCommand(text[i+2:]) && !bytes.HasSuffix(bytes.TrimRight(text[:i], " \t\n"), []byte(`\`)):
 			text[i] = ' '
 		case c == '<' && !script && (i == 0 || text[i-1] != '<'):
 			l.hide(text[i : i+placeholder(text[i:])])
@@ -53,15 +57,25 @@ func (l *lowerer) mask() {
 
 var mayNeedMask = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c >= utf8.RuneSelf || c == '$' || c == '%' || c == '<' || c == '{'
+		table[c] = c >= utf8.RuneSelf || c == '$' || c == '%' || c == '>' || c == '<' || c == '{'
 	}
 	return table
 }()
 
 func isPrompt(text []byte, i int) bool {
-	if i+1 == len(text) || text[i+1] != ' ' {
-		return false
+	return i+1 < len(text) && text[i+1] == ' ' && startsLine(text, i)
+}
+
+// startsCommand tells a program with its arguments from the name of a file to empty.
+func startsCommand(text []byte) bool {
+	n := 0
+	for n < len(text) && isWordByte(text[n]) {
+		n++
 	}
+	return n > 0 && n+1 < len(text) && text[n] == ' ' && text[n+1] != '#'
+}
+
+func startsLine(text []byte, i int) bool {
 	before := bytes.TrimRight(text[:i], " \t")
 	return len(before) == 0 || before[len(before)-1] == '\n'
 }
