@@ -12,8 +12,8 @@ import (
 // Inside a placeholder, each of the special bytes is swapped for the stand-in at its index,
 // which the parser takes for a letter.
 const (
-	special  = "<> |$"
-	standIns = "\x01\x02\x03\x04\x05"
+	special  = "<> |$#"
+	standIns = "\x01\x02\x03\x04\x05\x06"
 
 	maxPlaceholder = 80
 )

@@ -48,14 +48,23 @@ type lowerer struct {
 // Parse lowers src. After a syntax error it blanks the offending token and reads the
 // statement again, so the rest of a broken line or function is kept.
 func Parse(src string, store *ir.Store) ir.Program {
-	if program, ok := parsePlain(src, store); ok {
-		return program
-	}
-	parser, _ := parsers.Get().(*syntax.Parser)
-	defer parsers.Put(parser)
-	l := &lowerer{Builder: store.Builder(), parser: parser, text: []byte(src)}
+	l := &lowerer{Builder: store.Builder(), text: []byte(src)}
 	l.mask()
-	pos := l.span(0, len(src), rereads*len(src)+spareRereads*min(len(src), spareBytes)+shortRereads*min(len(src), shortBytes))
+	masked := src
+	if string(l.text) != src {
+		masked = string(l.text)
+	}
+	if pos := l.quickly(masked); pos < len(src) {
+		l.fully(src, pos)
+	}
+	return l.Finish(src)
+}
+
+// fully lowers src from pos on with the full parser.
+func (l *lowerer) fully(src string, pos int) {
+	l.parser, _ = parsers.Get().(*syntax.Parser)
+	defer parsers.Put(l.parser)
+	pos = l.span(pos, len(src), rereads*len(src)+spareRereads*min(len(src), spareBytes)+shortRereads*min(len(src), shortBytes))
 	// Out of retries: single lines are cheap to read again. That loses a here-document, and
 	// what is quoted over several lines, of which only one with an address could matter.
 	if rest := src[pos:]; strings.Contains(rest, "<<") || strings.Contains(rest, "://") {
@@ -66,7 +75,6 @@ func Parse(src string, store *ir.Store) ir.Program {
 		l.span(pos, end, rereads*(end-pos))
 		pos = end
 	}
-	return l.Finish(src)
 }
 
 // lineEnd returns the end of the line at pos, and of those that continue it.
@@ -128,6 +136,12 @@ func (l *lowerer) offset(p syntax.Pos) int {
 func (l *lowerer) comments(list []syntax.Comment) {
 	for _, c := range list {
 		start := l.offset(c.Hash)
+		if l.continuesWord(start, len(c.Text)) {
+			// In brackets the parser starts a comment after a quote or an expansion. A shell does not.
+			l.hide(l.text[start : start+1])
+			l.stale = true
+			continue
+		}
 		if strings.HasSuffix(c.Text, "\\\n") {
 			// The parser continues the line after a comment that ends in a backslash. A shell does not.
 			line, _, _ := bytes.Cut(l.text[start:], []byte("\n"))
@@ -141,6 +155,17 @@ func (l *lowerer) comments(list []syntax.Comment) {
 			l.Comment(start, start+1+len(c.Text), l.unmask(c.Text), true)
 		}
 	}
+}
+
+// continuesWord reports whether the # at start, with size bytes after it, is glued to a word.
+func (l *lowerer) continuesWord(start, size int) bool {
+	if start == 0 || start == len(l.text) || l.text[start] != '#' {
+		return false
+	}
+	if l.text[start-1] == '`' {
+		return !bytes.HasPrefix(l.text[min(start+1+size, len(l.text)):], []byte("`"))
+	}
+	return strings.IndexByte(" \t\r\n;&|(", l.text[start-1]) < 0
 }
 
 // A reader feeds the parser, and stops it when it has recursed too far.

@@ -36,6 +36,8 @@ var cases = [][2]string{
 	{"a it's\nb \xff", `(command 'a' 'it' 's') (command 'b' '_')`},
 	{"a # b \\\nc | d # \\\r\ne", `(command 'a') (pipe (command 'c') (command 'd')) (command 'e')`},
 	{`x=$((a b) | c); ((d; e) && f)`, `(assign x (capture (pipe (command 'a' 'b') (command 'c')))) (block (command 'd') (branch (command 'e') (command 'f')))`},
+	{"(a 'b'#; c\n); x=$(d $e#; f `g`#; h\n)", `(block (command 'a' 'b#') (command 'c')) (assign x (capture (block (command 'd' (concat (split e) '#')) (command 'f' (concat (split (capture (command 'g'))) '#')) (command 'h'))))`},
+	{"a `# b` c", `(command 'a' (split (capture (block))) 'c')`},
 	{"a <<E\nb", `(command 'a' 'E') (command 'b')`},
 }
 

@@ -32,13 +32,22 @@ func (l *lowerer) word(w *syntax.Word, q quoting) *ir.Node {
 	m := l.Mark()
 	l.pushParts(w.Parts, q)
 	l.Leave()
-	broken := seamInWord(l.Since(m))
-	l.JoinText(m)
-	if l.Mark() == m {
+	n := l.join(m, pos, q)
+	if n.Op == ir.Str && q <= whole && hasIdleBackslash(w, n.Text) {
+		l.Flag(n, ir.SplitWords)
+	}
+	return n
+}
+
+// join makes a word of the parts pushed since mark.
+func (l *lowerer) join(mark, pos int, q quoting) *ir.Node {
+	broken := seamInWord(l.Since(mark))
+	l.JoinText(mark)
+	if l.Mark() == mark {
 		return l.Leaf(ir.Str, pos, "")
 	}
-	n := l.Reduce(m, ir.Concat, pos, "")
-	if n.Op == ir.Str && q <= whole && (broken && isPlain(n.Text) || hasIdleBackslash(w, n.Text)) {
+	n := l.Reduce(mark, ir.Concat, pos, "")
+	if n.Op == ir.Str && q <= whole && broken && isPlain(n.Text) {
 		l.Flag(n, ir.SplitWords)
 	}
 	return n
@@ -162,16 +171,10 @@ func (l *lowerer) parameter(pos int, p *syntax.ParamExp) *ir.Node {
 			n = l.Over(ir.Either, "", n, l.operand(pos, p.Exp.Word))
 		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 			n = l.operand(pos, p.Exp.Word)
-		case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:
-			if cut := l.operand(pos, p.Exp.Word); cut.Op == ir.Str && !strings.ContainsAny(cut.Text, "*?[") {
-				method := "removesuffix"
-				if p.Exp.Op == syntax.RemSmallPrefix || p.Exp.Op == syntax.RemLargePrefix {
-					method = "removeprefix"
-				}
-				n = l.Over(ir.Call, "", l.Over(ir.Attr, method, n), cut)
-			} else if mayRun(cut) {
-				l.Push(l.Over(ir.Test, "", cut))
-			}
+		case syntax.RemSmallPrefix, syntax.RemLargePrefix:
+			n = l.trimmed(n, "removeprefix", l.operand(pos, p.Exp.Word))
+		case syntax.RemSmallSuffix, syntax.RemLargeSuffix:
+			n = l.trimmed(n, "removesuffix", l.operand(pos, p.Exp.Word))
 		default:
 			if p.Exp.Word != nil {
 				l.Push(l.effects(pos, p.Exp.Word))
@@ -180,6 +183,17 @@ func (l *lowerer) parameter(pos int, p *syntax.ParamExp) *ir.Node {
 	}
 	l.Push(n)
 	return l.Reduce(m, ir.Block, pos, "")
+}
+
+// trimmed takes a fixed text off n. A pattern leaves it whole, and is pushed if it may run a command.
+func (l *lowerer) trimmed(n *ir.Node, method string, cut *ir.Node) *ir.Node {
+	if cut.Op == ir.Str && !strings.ContainsAny(cut.Text, "*?[") {
+		return l.Over(ir.Call, "", l.Over(ir.Attr, method, n), cut)
+	}
+	if mayRun(cut) {
+		l.Push(l.Over(ir.Test, "", cut))
+	}
+	return n
 }
 
 func (l *lowerer) operand(pos int, w *syntax.Word) *ir.Node {
