@@ -8,6 +8,7 @@ import (
 	"github.com/skillvet/skillvet/heuristics/internal/decode"
 	"github.com/skillvet/skillvet/heuristics/internal/flow"
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/internal/supply"
 	"github.com/skillvet/skillvet/heuristics/internal/unpack"
@@ -194,7 +195,8 @@ func (p *passage) data() {
 		p.code(flow.Unit{Text: source.Recipes(p.text), Lang: source.Shell, Line: p.line, Region: signal.Code})
 		return
 	}
-	if before, _, ok := strings.Cut(p.text, allSecrets); ok {
+	if at := namesAllSecrets.Index(p.text); at >= 0 {
+		before := p.text[:at]
 		// A workflow's steps get them through a variable.
 		name, _, _ := strings.Cut(before[strings.LastIndexByte(before, '\n')+1:], ":")
 		region = signal.Snippet
@@ -236,6 +238,8 @@ func (p *passage) openCluster() {
 
 // allSecrets is how a GitHub workflow names every secret of its repository.
 const allSecrets = "toJSON(secrets)"
+
+var namesAllSecrets = seek.NewText(allSecrets, "N(")
 
 // runnable are the names and endings of data files whose commands some tool runs.
 var runnable = map[string]bool{

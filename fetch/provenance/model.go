@@ -218,6 +218,9 @@ func (m model) hasDigest(ctx context.Context, src fs.FS, name, want string) bool
 		return false
 	}
 	defer file.Close()
+	if hashed, ok := file.(interface{ SHA256() []byte }); ok {
+		return hex.EncodeToString(hashed.SHA256()) == want
+	}
 	hash := sha256.New()
 	for n, buf := 0, make([]byte, 8<<10); err == nil && ctx.Err() == nil; {
 		n, err = file.Read(buf)

@@ -95,6 +95,8 @@ var runChars = sync.OnceValue(func() *[256]byte {
 // inRun holds the characters of every alphabet.
 var inRun = seek.NewSet(func(c byte) bool { return isAlnum(c) || strings.IndexByte("+/-_", c) >= 0 })
 
+var saysFlate, saysDecompress = seek.NewText("flate", "fl"), seek.NewText("decompress", "mp")
+
 type span struct{ start, end int }
 
 // alphabetRuns finds base64, base32 and hex.
@@ -102,7 +104,7 @@ func (h *harvest) alphabetRuns(text string) {
 	var lines []span
 	// Data that is not announced as deflated is not worth an attempt: it has no header.
 	deflated := sync.OnceValue(func() bool {
-		return strings.Contains(text, "flate") || strings.Contains(text, "decompress")
+		return saysFlate.In(text) || saysDecompress.In(text)
 	})
 	for i := 0; !h.full(); {
 		if i = inRun.Run(text, i, minRun); i == len(text) {

@@ -241,9 +241,7 @@ func join(values ...*value) *value {
 }
 
 func (v *value) merge(other *value) {
-	for _, s := range other.texts {
-		v.texts = addText(v.texts, s)
-	}
+	v.texts = addTexts(v.texts, other.texts)
 	v.taints = addTaints(v.taints, other.taints...)
 	switch {
 	case len(v.items) == 0:
@@ -252,10 +250,7 @@ func (v *value) merge(other *value) {
 		// Rows of a table keep their columns apart.
 		rows := make([]*value, len(v.items))
 		for i := range rows {
-			rows[i] = &value{texts: v.items[i].texts, taints: addTaints(v.items[i].taints, other.items[i].taints...)}
-			for _, s := range other.items[i].texts {
-				rows[i].texts = addText(rows[i].texts, s)
-			}
+			rows[i] = &value{texts: addTexts(v.items[i].texts, other.items[i].texts), taints: addTaints(v.items[i].taints, other.items[i].taints...)}
 		}
 		v.items = rows
 	case len(other.items) > len(v.items):
@@ -289,15 +284,22 @@ func (v *value) merge(other *value) {
 
 var emptyNames = set("none null undefined false true")
 
-func addText(texts []string, s string) []string {
-	if slices.Contains(texts, s) {
-		return texts
+func addText(texts []string, s string) []string { return addTexts(texts, []string{s}) }
+
+// addTexts leaves texts as it is, since values share it.
+func addTexts(texts, more []string) []string {
+	shared := true
+	for i, s := range more {
+		if slices.Contains(texts, s) {
+			continue
+		}
+		if shared {
+			texts, shared = append(make([]string, 0, min(maxTexts, len(texts)+len(more)-i)), texts...), false
+		}
+		// The newest is always kept, so that padding a list cannot push out its last entry.
+		texts = append(texts[:min(len(texts), maxTexts-1)], s)
 	}
-	if len(texts) >= maxTexts {
-		// Keep the newest as well, so that padding a list cannot push out its last entry.
-		return append(slices.Clone(texts[:maxTexts-1]), s)
-	}
-	return append(slices.Clip(texts), s)
+	return slices.Clip(texts)
 }
 
 func taintsOf(values ...*value) []*taint {

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,6 +113,9 @@ func lineEnd(src string, i int) int {
 
 func (p *parser) scan(i int, c byte) {
 	switch {
+	case lone[c] != js.ErrorToken:
+		p.emit(lone[c], i, i+1)
+	case c|0x20 >= 'a' && c|0x20 <= 'z' && p.plainWord(i):
 	case isDigit(c) || c == '.' && isDigit(p.at(i+1)):
 		p.number(i)
 	case c == '"' || c == '\'':
@@ -262,4 +266,31 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || isDigit(c)
+}
+
+// lone has the marks that are a token whatever follows them.
+var lone = [256]js.TokenType{
+	'(': js.OpenParenToken, ')': js.CloseParenToken, '[': js.OpenBracketToken, ']': js.CloseBracketToken, '{': js.OpenBraceToken, '}': js.CloseBraceToken,
+	',': js.CommaToken, ';': js.SemicolonToken, ':': js.ColonToken,
+}
+
+// plainWord reads a name or keyword that is all ASCII, which spares the lexer most tokens.
+func (p *parser) plainWord(start int) bool {
+	end, small := start, true
+	for ; end < len(p.src); end++ {
+		if c := p.src[end]; c == '\\' || c >= utf8.RuneSelf {
+			return false
+		} else if c < 'a' || c > 'z' {
+			if (c < 'A' || c > 'Z') && !isDigit(c) && c != '_' && c != '$' {
+				break
+			}
+			small = false
+		}
+	}
+	kind := js.IdentifierToken
+	if small {
+		kind = cmp.Or(js.Keywords[p.src[start:end]], kind)
+	}
+	p.emit(kind, start, end)
+	return true
 }

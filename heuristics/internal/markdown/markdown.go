@@ -3,7 +3,13 @@
 // definitions and raw HTML, stays in the text.
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
+)
+
+var opensComment = seek.NewText("<!--", "<!")
 
 // Kind says what a block is.
 type Kind uint8
@@ -48,7 +54,7 @@ func Append(blocks []Block, source string) []Block {
 	if strings.Contains(source, "\r") {
 		source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	}
-	hasComments := strings.Contains(source, "<!--")
+	hasComments := opensComment.In(source)
 	if hasComments {
 		source = strings.ReplaceAll(source, "<!---->", "") // which can stand inside a word
 	}

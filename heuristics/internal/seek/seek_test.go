@@ -51,6 +51,10 @@ func TestAgreesWithPlainSearch(t *testing.T) {
 			t.Fatalf("End(%q, %d) = %d, want %d", long, from, got, want)
 		}
 
+		if got, want := NewText("ab/a", "/a").Index(text), strings.Index(text, "ab/a"); got != want {
+			t.Fatalf("Index of a text in %q = %d, want %d", text, got, want)
+		}
+
 		words := []string{spell(1 + random.IntN(4))}
 		for range random.IntN(20) {
 			words = append(words, spell(3+random.IntN(4)))

@@ -70,9 +70,9 @@ type pattern struct {
 
 var everything = NewSet(func(byte) bool { return true })
 
-// find returns where the first match in text[from:] begins, or len(text).
-func (p *pattern) find(text string, from int) int {
-	for from = p.skip(text, from); from < len(text); from += p.stride {
+// findPlainly is find, a mask at a time.
+func (p *pattern) findPlainly(text string, from int) int {
+	for ; from < len(text); from += p.stride {
 		starts := p.first.Mask(text, from)
 		if p.second != everything && starts != 0 {
 			starts &= p.second.Mask(text, from+1)

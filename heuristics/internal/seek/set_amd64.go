@@ -21,12 +21,14 @@ func (s *Set) mask(text string) uint64 {
 	return maskBlock(s, start) & (^uint64(0) >> ((Width - len(text)) & 63))
 }
 
-// skip returns an index from from on before which no match begins.
-func (p *pattern) skip(text string, from int) int {
-	if !cpu.X86.HasAVX2 || from+Width >= len(text) {
-		return from
+// find returns where the first match in text[from:] begins, or len(text).
+func (p *pattern) find(text string, from int) int {
+	if cpu.X86.HasAVX2 && from+Width < len(text) {
+		if from += skipBlocks(p, text[from:]); from+Width < len(text) {
+			return from
+		}
 	}
-	return from + skipBlocks(p, text[from:])
+	return p.findPlainly(text, from)
 }
 
 //go:noescape

@@ -45,7 +45,7 @@ TEXT ·maskBlock(SB), NOSPLIT, $0-24
 	RET
 
 // func skipBlocks(p *pattern, text string) int
-// This is the loop of find, for as long as more than 64 bytes are left.
+// This is the loop of findPlainly, for as long as more than 64 bytes are left.
 TEXT ·skipBlocks(SB), NOSPLIT, $0-32
 	MOVQ           p+0(FP), DI
 	MOVQ           text_base+8(FP), SI

@@ -4,4 +4,4 @@ package seek
 
 func (s *Set) mask(text string) uint64 { return s.maskPlainly(text) }
 
-func (*pattern) skip(_ string, from int) int { return from }
+func (p *pattern) find(text string, from int) int { return p.findPlainly(text, from) }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 )
 
 // A Piece is a part of a text.
@@ -17,7 +19,7 @@ type Piece struct {
 func URLs(text string) []Piece {
 	var urls []Piece
 	for at := 0; ; {
-		i := strings.Index(text[at:], "://")
+		i := afterScheme.Index(text[at:])
 		if i < 0 {
 			return urls
 		}
@@ -42,6 +44,8 @@ func URLs(text string) []Piece {
 		at = end
 	}
 }
+
+var afterScheme = seek.NewText("://", ":/")
 
 var endsURL = [0x80]bool{'"': true, '\'': true, '`': true, ')': true, ']': true, '>': true, '|': true, '\\': true, '^': true}
 

@@ -29,12 +29,12 @@ func (p *Pass) purpose() string {
 // documentation is the stated purpose and the text of the asset's documents, in lower case.
 func (p *Pass) documentation() string {
 	if p.documents == "" {
-		said := append([]byte(p.purpose()), '\n')
+		parts := []string{p.purpose()}
 		for _, name := range p.documentPaths() {
 			text, _ := p.Asset.Text(name)
-			said = append(appendLower(said, text), '\n')
+			parts = append(parts, text)
 		}
-		p.documents = string(said)
+		p.documents = lowerLines(parts)
 	}
 	return p.documents
 }
@@ -62,19 +62,26 @@ func (p *Pass) documentPaths() []string {
 	})
 }
 
-func appendLower(b []byte, text string) []byte {
-	b = slices.Grow(b, len(text)+1)
-	for _, r := range text {
-		switch {
-		case r >= utf8.RuneSelf:
-			b = utf8.AppendRune(b, unicode.ToLower(r))
-		case r >= 'A' && r <= 'Z':
-			b = append(b, byte(r)+'a'-'A')
-		default:
-			b = append(b, byte(r))
-		}
+func lowerLines(parts []string) string {
+	size := 0
+	for _, text := range parts {
+		size += len(text) + 1
 	}
-	return b
+	b := make([]byte, 0, size)
+	for _, text := range parts {
+		for _, r := range text {
+			switch {
+			case r >= utf8.RuneSelf:
+				b = utf8.AppendRune(b, unicode.ToLower(r))
+			case r >= 'A' && r <= 'Z':
+				b = append(b, byte(r)+'a'-'A')
+			default:
+				b = append(b, byte(r))
+			}
+		}
+		b = append(b, '\n')
+	}
+	return string(b)
 }
 
 // hasWordStarting reports whether a word of text begins with one of the stems.

@@ -1,0 +1,31 @@
+package seek
+
+import "strings"
+
+// A Text is a string to search long texts for. It is found by a pair of its bytes, which
+// is faster than strings.Index where its first byte is common.
+type Text struct {
+	text   string
+	offset int // of the pair
+	pair   pattern
+}
+
+// NewText prepares a search for text by the first place where it has pair, two ASCII characters.
+func NewText(text, pair string) *Text {
+	return &Text{text, strings.Index(text, pair), pattern{first: Of(pair[:1]), second: Of(pair[1:]), stride: Width}}
+}
+
+// Index returns where the string first starts in text, or -1.
+func (t *Text) Index(text string) int {
+	for at := t.offset; ; at++ {
+		if at = t.pair.find(text, at); at == len(text) {
+			return -1
+		}
+		if strings.HasPrefix(text[at-t.offset:], t.text) {
+			return at - t.offset
+		}
+	}
+}
+
+// In reports whether text has the string.
+func (t *Text) In(text string) bool { return t.Index(text) >= 0 }
