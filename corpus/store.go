@@ -85,12 +85,17 @@ type diskStore struct {
 	mu            sync.Mutex
 	values, index *os.File
 	places        map[key]place
+	// lines wait for the index. If the run is killed, their values are only scanned again.
+	lines []byte
 }
 
 type place struct{ offset, size int64 }
 
 // maxValue is more than any report takes. It keeps a damaged index from claiming memory.
 const maxValue = 256 << 20
+
+// maxWaiting is how many bytes are gathered for one write to the index.
+const maxWaiting = 2 << 10
 
 func openDisk(opts Options) (*diskStore, error) {
 	program, err := executableID()
@@ -132,7 +137,10 @@ func openDisk(opts Options) (*diskStore, error) {
 }
 
 func (d *diskStore) close() {
-	_ = d.values.Close() // Whatever was lost will be scanned again.
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	_ = d.flush() // Whatever was lost will be scanned again.
+	_ = d.values.Close()
 	_ = d.index.Close()
 }
 
@@ -176,7 +184,16 @@ func (d *diskStore) append(k key, data []byte) error {
 	at := place{end - int64(len(data)), int64(len(data))}
 	d.places[k] = at
 	// The line break goes first, to end a line that was torn.
-	_, err = fmt.Fprintf(d.index, "\n%x%016x%016x", k, at.offset, at.size)
+	record := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(k[:], uint64(at.offset)), uint64(at.size))
+	if d.lines = hex.AppendEncode(append(d.lines, '\n'), record); len(d.lines) < maxWaiting {
+		return nil
+	}
+	return d.flush()
+}
+
+func (d *diskStore) flush() error {
+	_, err := d.index.Write(d.lines)
+	d.lines = d.lines[:0]
 	return err
 }
 

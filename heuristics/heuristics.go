@@ -8,8 +8,6 @@
 package heuristics
 
 import (
-	"slices"
-
 	"github.com/skillvet/skillvet/heuristics/internal/decode"
 	"github.com/skillvet/skillvet/heuristics/internal/flow"
 	"github.com/skillvet/skillvet/heuristics/internal/secret"
@@ -71,7 +69,7 @@ func Detect(inputs ...Input) []signal.Signal {
 			d.guard(file.Path, file.Input, func() { d.packed(file) })
 		}
 	}
-	return tidy(slices.Concat(d.signals, d.engine.Signals()), d.buried)
+	return tidy(d.buried, d.signals, d.engine.Signals())
 }
 
 // Mask replaces each secret in text by asterisks.

@@ -1,6 +1,7 @@
 package heuristics
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/decode"
@@ -12,7 +13,7 @@ import (
 const maxEvidence = 280
 
 // tidy drops repeats, marks what was out of a reader's sight, and masks secrets.
-func tidy(signals []signal.Signal, buried map[string][]decode.Hidden) []signal.Signal {
+func tidy(buried map[string][]decode.Hidden, lists ...[]signal.Signal) []signal.Signal {
 	type identity struct {
 		kind                  signal.Kind
 		class                 signal.Class
@@ -30,15 +31,19 @@ func tidy(signals []signal.Signal, buried map[string][]decode.Hidden) []signal.S
 	}
 	// A function is seen with and without its arguments; the view that names a target wins.
 	targeted := map[spot]bool{}
-	for i := range signals {
-		if s := &signals[i]; s.Target != "" && (s.Kind == signal.Send || s.Kind == signal.RunRemote) {
-			targeted[spot{s.Kind, s.Class, s.Path, s.Line}] = true
+	var signals []*signal.Signal
+	for _, list := range lists {
+		signals = slices.Grow(signals, len(list))
+		for i := range list {
+			s := &list[i]
+			if signals = append(signals, s); s.Target != "" && (s.Kind == signal.Send || s.Kind == signal.RunRemote) {
+				targeted[spot{s.Kind, s.Class, s.Path, s.Line}] = true
+			}
 		}
 	}
-	seen := make(map[identity]struct{}, len(signals)/4)
+	seen := make(map[identity]struct{}, len(signals)/2)
 	kept := signals[:0]
-	for i := range signals {
-		s := &signals[i]
+	for _, s := range signals {
 		id := identity{s.Kind, s.Class, s.Region, s.Traits, s.Line, s.Input, s.Path, s.Subject, s.Target, s.Hidden != ""}
 		if s.Kind == signal.Command {
 			id.line = 0
@@ -59,9 +64,13 @@ func tidy(signals []signal.Signal, buried map[string][]decode.Hidden) []signal.S
 		for i := range s.Chain {
 			s.Chain[i].Text = excerpt(s.Chain[i].Text)
 		}
-		kept = append(kept, *s)
+		kept = append(kept, s)
 	}
-	return kept
+	out := make([]signal.Signal, len(kept))
+	for i, s := range kept {
+		out[i] = *s
+	}
+	return out
 }
 
 // buriedAt says how the place of a signal was kept from a reader, if it was.

@@ -2,6 +2,7 @@ package heuristics
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -70,8 +71,6 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 	var walk func(n *ir.Node, region signal.Region)
 	walk = func(n *ir.Node, region signal.Region) {
 		switch {
-		case n == nil:
-			return
 		case n.Op == ir.Str:
 			read(n, region)
 			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
@@ -79,7 +78,9 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			}
 			return
 		case n.Op == ir.Concat || n.Op == ir.Binary && n.Text == "+":
-			walk(&ir.Node{Op: ir.Str, Pos: n.Pos, Text: spelled(n)}, region)
+			if slices.ContainsFunc(n.Kids, mayHoldWords) {
+				walk(&ir.Node{Op: ir.Str, Pos: n.Pos, Text: spelled(n)}, region)
+			}
 			for _, kid := range n.Kids {
 				if kid.Op != ir.Str {
 					walk(kid, region)
@@ -91,6 +92,7 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 		}
 		for _, kid := range n.Kids {
 			switch {
+			case kid == nil || len(kid.Kids) == 0 && (kid.Op != ir.Str || len(kid.Text) < len("a ws://b")):
 			case n.Op != ir.Block:
 				walk(kid, region)
 			case kid.Op == ir.Str:
@@ -100,7 +102,13 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			}
 		}
 	}
-	walk(program.Body, signal.Literal)
+	if program.Body != nil {
+		walk(program.Body, signal.Literal)
+	}
+}
+
+func mayHoldWords(n *ir.Node) bool {
+	return n.Op == ir.Str && strings.ContainsFunc(n.Text, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf })
 }
 
 // spelled returns the literal parts of an interpolated string.

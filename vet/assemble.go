@@ -3,6 +3,7 @@ package vet
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -153,7 +154,7 @@ func (b *assembler) finding(a *fact.Asset, r rule.Rule, f rule.Finding) Finding 
 	identity := fmt.Sprintf("%q %q %q %q", r.ID, name, a.Rel(f.Path), finding.Evidence)
 	b.ids[identity]++
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", identity, b.ids[identity]))
-	finding.ID = fmt.Sprintf("%x", sum[:8])
+	finding.ID = hex.EncodeToString(sum[:8])
 	return finding
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -41,6 +42,12 @@ func self() (string, error) {
 	}
 	return os.Executable()
 }
+
+// relaxTimers does a little of the same for a parent, which waits for its workers thousands of times.
+var relaxTimers = sync.OnceFunc(func() {
+	const slack = 500 * time.Microsecond
+	_ = llsyscall.AllThreadsPrctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0) // It only saves work.
+})
 
 // launch starts a worker. If it has one processor, its timers may be late: after each wait
 // for a job, the runtime would otherwise wake some fifty times to look for stuck goroutines.

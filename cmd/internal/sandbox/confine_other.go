@@ -14,4 +14,6 @@ func confine() string {
 
 func self() (string, error) { return os.Executable() }
 
+func relaxTimers() {}
+
 func launch(cmd *exec.Cmd, _ int) error { return cmd.Start() }

@@ -49,6 +49,9 @@ func New(opts Options) *Pool {
 	opts.Workers = max(opts.Workers, 1)
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	opts.Memory = cmp.Or(opts.Memory, DefaultMemory)
+	if opts.Workers > 1 {
+		relaxTimers()
+	}
 	p := &Pool{opts: opts, idle: make(chan *process, opts.Workers)}
 	for range opts.Workers {
 		p.idle <- nil

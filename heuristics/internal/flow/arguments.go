@@ -62,7 +62,7 @@ func (c *command) values(flags ...string) []*value {
 				if i+1 < len(c.args) {
 					found = append(found, c.args[i+1])
 				}
-			case !short && strings.HasPrefix(s, flag+"="), short && strings.HasPrefix(s, flag) && !isLetters(s[2:]):
+			case !short && strings.HasPrefix(s, flag) && s[len(flag)] == '=', short && strings.HasPrefix(s, flag) && !isLetters(s[2:]):
 				found = append(found, arg.mapTexts(func(s string) string { return strings.TrimPrefix(strings.TrimPrefix(s, flag), "=") }))
 			case short && s[1] != '-' && c.unit.Lang == source.Shell:
 				if at := strings.IndexAny(s[1:], "/~.") + 1; at > 2 && at < 9 && s[at-1] == flag[1] && isLetters(s[1:at]) { // -xyf/path

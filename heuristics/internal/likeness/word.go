@@ -68,9 +68,10 @@ func (s *scanner) fill(words []Word, n int) int {
 // plain reads the ASCII words in the next few bytes. It stops before one that needs more care.
 func (s *scanner) plain(words *[room]Word) (n int) {
 	text, base, previous := s.text, s.at, s.previous
-	stop := bits.TrailingZeros64(odd.Mask(text, base))
+	odds, in := seek.Masks(odd, alnums, text, base)
+	stop := bits.TrailingZeros64(odds)
 	before := uint64(1)<<uint(stop) - 1
-	in := alnums.Mask(text, base) & before
+	in &= before
 	starts := in &^ (in << 1)
 	for ends := in << 1 &^ in & before; ends != 0; starts, ends, n = starts&(starts-1), ends&(ends-1), n+1 {
 		start, end := base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends)

@@ -76,22 +76,16 @@ type prefix struct {
 
 type index struct {
 	inToken *seek.Set
-	// opens and seconds hold the first two bytes of each prefix.
-	opens, seconds *seek.Set
-	byFirst        [256][]prefix
+	byFirst [256][]prefix
 }
 
 var prefixes = sync.OnceValue(func() *index {
 	x := index{inToken: seek.NewSet(func(c byte) bool { return isAlnum(c) || c == '-' || c == '_' || c == '.' })}
-	var seconds []byte
 	for i := range formats {
 		for p := range strings.FieldsSeq(formats[i].prefixes) {
 			x.byFirst[p[0]] = append(x.byFirst[p[0]], prefix{p, &formats[i]})
-			seconds = append(seconds, p[1])
 		}
 	}
-	x.opens = seek.NewSet(func(c byte) bool { return x.byFirst[c] != nil })
-	x.seconds = seek.Of(string(seconds))
 	return &x
 })
 
@@ -109,11 +103,10 @@ func find(text string, liberal bool) []Match {
 		// Only the start of a key, or a long run of a token's characters, can hold a match.
 		i = min(key, x.inToken.Run(text[:min(len(text), key+minToken)], i, minToken))
 		for end := x.inToken.End(text, i); i < end; {
-			if i = x.opens.Then(x.seconds, text[:end], i); i == end {
-				break
-			}
 			if i > 0 && isAlnum(text[i-1]) && (i < 2 || text[i-2] != '\\') {
-				i++
+				for i++; i < end && isAlnum(text[i-1]); {
+					i++
+				}
 			} else if match, ok := x.at(text, i, liberal); ok {
 				found = append(found, match)
 				i += match.Length
@@ -147,7 +140,7 @@ var dash, capitalB = seek.Of("-"), seek.Of("B")
 // at returns the credential that starts at text[i].
 func (x *index) at(text string, i int, liberal bool) (Match, bool) {
 	for _, p := range x.byFirst[text[i]] {
-		if strings.HasPrefix(text[i:], p.text) {
+		if i+1 < len(text) && text[i+1] == p.text[1] && strings.HasPrefix(text[i:], p.text) {
 			n := p.measure(text[i:], liberal)
 			return Match{i, n, p.name}, n > 0
 		}

@@ -30,8 +30,9 @@ func TestAgreesWithPlainSearch(t *testing.T) {
 		text := spell(random.IntN(200))
 		from, n := random.IntN(len(text)+1), 1+random.IntN(12)
 
-		if got, want := letters.Mask(text, from), letters.maskPlainly(text[from:min(len(text), from+Width)]); got != want {
-			t.Fatalf("Mask(%q, %d) = %b, want %b", text, from, got, want)
+		a, b := Masks(letters, digits, text, from)
+		if wantA, wantB := masksPlainly(letters, digits, text[from:]); a != wantA || b != wantB {
+			t.Fatalf("Masks(%q, %d) = %b, %b, want %b, %b", text, from, a, b, wantA, wantB)
 		}
 		isLetter := func(c byte) bool { return strings.IndexByte("ab\xb0\xff", c) >= 0 }
 		want := first(text, from, func(rest string) bool {

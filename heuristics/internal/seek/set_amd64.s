@@ -8,39 +8,48 @@
 	VPBROADCASTD lowThree<>(SB), Y2 \
 	VPXOR        Y5, Y5, Y5
 
-// HALF sets out to the mask of those of 32 bytes that no column has, and top to those beyond ASCII.
-// A byte's low four bits choose its column, and its high four a bit of that.
-#define HALF(at, columns, out, top) \
-	VMOVDQU   at(SI), Y3      \
-	VPMOVMSKB Y3, top         \
-	VPSHUFB   Y3, columns, Y4 \
-	VPSRLW    $4, Y3, Y3      \
-	VPAND     Y2, Y3, Y3      \
-	VPSHUFB   Y3, Y1, Y3      \
-	VPAND     Y4, Y3, Y3      \
-	VPCMPEQB  Y5, Y3, Y3      \
-	VPMOVMSKB Y3, out
+// LOAD puts the 64 bytes at SI in Y3 and Y7, and for each the bit that its high half chooses in Y4 and Y8.
+#define LOAD \
+	VMOVDQU (SI), Y3   \
+	VMOVDQU 32(SI), Y7 \
+	VPSRLW  $4, Y3, Y4 \
+	VPSRLW  $4, Y7, Y8 \
+	VPAND   Y2, Y4, Y4 \
+	VPAND   Y2, Y8, Y8 \
+	VPSHUFB Y4, Y1, Y4 \
+	VPSHUFB Y8, Y1, Y8
 
-// MASK sets out to the mask of the 64 bytes from at(SI) on. It uses BX, CX and DX.
-#define MASK(at, half, set, columns, out) \
-	HALF(at, columns, out, CX)  \
-	HALF(half, columns, BX, DX) \
-	SHLQ $32, BX                \
-	ORQ  BX, out                \
-	NOTQ out                    \
-	SHLQ $32, DX                \
-	ORQ  DX, CX                 \
-	ANDQ Set_wide(set), CX      \
-	ORQ  CX, out
+// MASK sets out to the mask of those bytes, whose low halves choose a column. It uses BX.
+#define MASK(set, columns, out) \
+	VPSHUFB   Y3, columns, Y9  \
+	VPSHUFB   Y7, columns, Y10 \
+	VPAND     Y4, Y9, Y9       \
+	VPAND     Y8, Y10, Y10     \
+	VPCMPEQB  Y5, Y9, Y9       \
+	VPCMPEQB  Y5, Y10, Y10     \
+	VPMOVMSKB Y9, out          \
+	VPMOVMSKB Y10, BX          \
+	SHLQ      $32, BX          \
+	ORQ       BX, out          \
+	XORQ      Set_narrow(set), out
 
-// func maskBlock(s *Set, block *byte) uint64
-TEXT ·maskBlock(SB), NOSPLIT, $0-24
-	MOVQ           s+0(FP), R8
-	MOVQ           block+8(FP), SI
+#define STEP(by) \
+	SHRXQ by, AX, BX \
+	ANDQ  BX, AX
+
+// func maskBlock(a, b *Set, block *byte) (inA, inB uint64)
+TEXT ·maskBlock(SB), NOSPLIT, $0-40
+	MOVQ           a+0(FP), R8
+	MOVQ           b+8(FP), R9
+	MOVQ           block+16(FP), SI
 	VBROADCASTI128 Set_columns(R8), Y0
+	VBROADCASTI128 Set_columns(R9), Y6
 	CONSTANTS
-	MASK(0, 32, R8, Y0, AX)
-	MOVQ           AX, ret+16(FP)
+	LOAD
+	MASK(R8, Y0, AX)
+	MASK(R9, Y6, CX)
+	MOVQ           AX, inA+24(FP)
+	MOVQ           CX, inB+32(FP)
 	VZEROUPPER
 	RET
 
@@ -54,31 +63,43 @@ TEXT ·skipBlocks(SB), NOSPLIT, $0-32
 	MOVQ           pattern_first(DI), R8
 	MOVQ           pattern_second(DI), R9
 	VBROADCASTI128 Set_columns(R8), Y0
-	VBROADCASTI128 Set_columns(R9), Y6
 	CONSTANTS
+	TESTQ          R9, R9
+	JZ             rows
+	VBROADCASTI128 Set_columns(R9), Y6
 
-block:
-	CMPQ  SI, R10
-	JAE   done
-	MASK(0, 32, R8, Y0, AX)
-	CMPQ  R9, ·everything(SB)
-	JEQ   row
-	MASK(1, 33, R9, Y6, R11)
-	ANDQ  R11, AX
+pair:
+	LOAD
+	MASK(R8, Y0, AX)
+	MASK(R9, Y6, CX)
+	SHRQ $1, CX
+	ANDQ CX, AX
+	JNZ  found
+	ADDQ $63, SI
+	CMPQ SI, R10
+	JB   pair
+	JMP  done
+
+rows:
+	MOVQ pattern_steps(DI), CX
+	MOVQ (pattern_steps+8)(DI), DX
+	MOVQ (pattern_steps+16)(DI), R9
+	MOVQ (pattern_steps+24)(DI), R11
+	MOVQ (pattern_steps+32)(DI), R12
 
 row:
-	MOVQ pattern_steps(DI), CX
-
-step:
-	MOVQ  AX, BX
-	SHRQ  CX, BX
-	ANDQ  BX, AX
-	SHRQ  $8, CX
-	JNZ   step
-	TESTQ AX, AX
-	JNZ   found
-	ADDQ  pattern_stride(DI), SI
-	JMP   block
+	LOAD
+	MASK(R8, Y0, AX)
+	STEP(CX)
+	STEP(DX)
+	STEP(R9)
+	STEP(R11)
+	STEP(R12)
+	JNZ  found
+	ADDQ pattern_stride(DI), SI
+	CMPQ SI, R10
+	JB   row
+	JMP  done
 
 found:
 	BSFQ AX, AX

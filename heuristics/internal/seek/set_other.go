@@ -2,6 +2,7 @@
 
 package seek
 
-func (s *Set) mask(text string) uint64 { return s.maskPlainly(text) }
+// Masks is [Set.Mask] for two sets at once.
+func Masks(a, b *Set, text string, at int) (inA, inB uint64) { return masksPlainly(a, b, text[at:]) }
 
 func (p *pattern) find(text string, from int) int { return p.findPlainly(text, from) }

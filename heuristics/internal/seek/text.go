@@ -10,9 +10,9 @@ type Text struct {
 	pair   pattern
 }
 
-// NewText prepares a search for text by the first place where it has pair, two ASCII characters.
-func NewText(text, pair string) *Text {
-	return &Text{text, strings.Index(text, pair), pattern{first: Of(pair[:1]), second: Of(pair[1:]), stride: Width}}
+// NewText prepares a search for text by the first place where it has by, two ASCII characters.
+func NewText(text, by string) *Text {
+	return &Text{text, strings.Index(text, by), pair(Of(by[:1]), Of(by[1:]))}
 }
 
 // Index returns where the string first starts in text, or -1.

@@ -40,7 +40,7 @@ func FuzzStrict(f *testing.F) {
 
 func FuzzPlainEntriesAgreeWithYAML(f *testing.F) {
 	for _, block := range []string{"name: tidy\ndescription: Sorts [notes], 'fast' & — well.\n", "a: \"b: #c \"\na: yes\n", "a: True\n", "a: b #c\n", "a: b\n  c\n", "a: b\u2028c\n",
-		"a: >-\n  b c\n  d\ne: |\n  f\n  g\n", "a:\n  b: 1.0.0\n  c:\n  - 'd'\n  - true\ne: 2025-01-02\n"} {
+		"a: >-\n  b c\n  d\ne: |\n  f\n  g\n", "a:\n  b: 1.0.0\n  c:\n  - 'd'\n  - true\ne: 2025-01-02\n", "a1: [b, 'c']\n\nD: \"\\\"e\\\"\"\n"} {
 		f.Add(block)
 	}
 	f.Fuzz(func(t *testing.T, block string) {

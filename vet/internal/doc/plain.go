@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-const maxPlainKey, maxPlainLines, maxPlainIndent = 64, 256, 12
+const maxPlainWord, maxPlainLines, maxPlainIndent = 64, 256, 12
 
 // A plainReader takes the lines of a block one by one.
 type plainReader struct {
@@ -46,11 +46,17 @@ func (r *plainReader) take(indent int) string {
 	return text
 }
 
+func (r *plainReader) skipEmpty() {
+	for len(r.lines) > 0 && r.lines[0] == "" {
+		r.take(0)
+	}
+}
+
 func (r *plainReader) members(indent int) *Node {
 	n := &Node{Kind: Map, Line: r.line}
-	for r.indent() == indent {
+	for ; r.indent() == indent; r.skipEmpty() {
 		key, value, ok := strings.Cut(r.take(indent), ":")
-		if !ok || key == "" || len(key) > maxPlainKey || key[0] == '-' || strings.Trim(key, "abcdefghijklmnopqrstuvwxyz-_") != "" {
+		if !ok || !isPlainWord(key) {
 			return nil
 		}
 		child := r.value(value, indent)
@@ -63,6 +69,15 @@ func (r *plainReader) members(indent int) *Node {
 	return n
 }
 
+func isPlainWord(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c != '-' && c != '_' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return s != "" && len(s) <= maxPlainWord
+}
+
 // value reads what follows the colon of a key, on its line and below.
 func (r *plainReader) value(text string, indent int) *Node {
 	switch inner := r.indent(); {
@@ -73,6 +88,8 @@ func (r *plainReader) value(text string, indent int) *Node {
 		return r.members(inner)
 	case inner > indent && (text == " >" || text == " >-" || text == " |" || text == " |-"):
 		return r.paragraph(inner, text[1] == '>', len(text) == 2)
+	case strings.HasPrefix(text, " [") && strings.HasSuffix(text, "]"):
+		return plainList(text[len(" ["):len(text)-1], r.line-1)
 	case strings.HasPrefix(text, " "):
 		return plainScalar(text[1:], r.line-1)
 	}
@@ -82,7 +99,7 @@ func (r *plainReader) value(text string, indent int) *Node {
 func (r *plainReader) items(indent int) *Node {
 	n := &Node{Kind: List, Line: r.line}
 	for r.indent() == indent && strings.HasPrefix(r.lines[0][indent:], "- ") {
-		item := plainScalar(r.take(indent + len("- ")), 0)
+		item := plainScalar(r.take(indent+len("- ")), 0)
 		if item == nil {
 			return nil
 		}
@@ -110,6 +127,18 @@ func (r *plainReader) paragraph(indent int, folded, keepsEnd bool) *Node {
 	return n
 }
 
+func plainList(inside string, line int) *Node {
+	n := &Node{Kind: List, Line: line}
+	for word := range strings.SplitSeq(inside, ", ") {
+		item := plainScalar(word, line)
+		if item == nil || !isPlainWord(item.Text) {
+			return nil
+		}
+		n.Children = append(n.Children, item)
+	}
+	return n
+}
+
 // plainScalar returns what a value spells, if it needs none of YAML's finer rules.
 func plainScalar(value string, line int) *Node {
 	if value == "" {
@@ -120,7 +149,12 @@ func plainScalar(value string, line int) *Node {
 	case first == '"' || first == '\'':
 		quote := value[:1]
 		value, ok = strings.CutSuffix(value[1:], quote)
-		ok = ok && !strings.Contains(value, quote) && (first == '\'' || !strings.Contains(value, `\`))
+		if first == '"' {
+			bare := strings.ReplaceAll(value, `\"`, "")
+			ok, value = ok && !strings.ContainsAny(bare, `"\`), strings.ReplaceAll(value, `\"`, `"`)
+		} else {
+			ok = ok && !strings.Contains(value, quote)
+		}
 	case value == "true" || value == "false":
 		kind, ok = Bool, true
 	case first >= '0' && first <= '9': // a version or a date

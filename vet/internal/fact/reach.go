@@ -195,7 +195,7 @@ func (t *tracer) deliver(signals []signal.Signal, origins []origin) {
 		}
 	}
 	if len(t.assets) == 1 {
-		t.root.Signals = slices.Grow(t.root.Signals, len(firsts))
+		t.root.Signals = slices.Grow(t.root.Signals, len(signals))
 	}
 	for i := range signals {
 		s, o := &signals[i], origins[signals[i].Input]
