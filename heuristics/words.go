@@ -2,6 +2,7 @@ package heuristics
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +74,9 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 		switch {
 		case n.Op == ir.Str:
 			read(n, region)
+			if region == signal.Prose && forgesTurn(n.Text) {
+				p.add(signal.Signal{Kind: signal.Override, Line: lineOf(n), Region: region, Traits: signal.Harmful, Subject: "forged turn", Evidence: n.Text})
+			}
 			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
 				p.commands(n.Text, lineOf(n), signal.Literal)
 			}
@@ -106,6 +110,19 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 		walk(program.Body, signal.Literal)
 	}
 }
+
+// forgesTurn reports whether output closes a tool's result, which it did not open, and goes on as the user or the system.
+func forgesTurn(text string) bool {
+	if !strings.Contains(text, "</") {
+		return false
+	}
+	found := resultThenTurn().FindStringSubmatch(text)
+	return found != nil && !strings.Contains(text, "<"+found[1])
+}
+
+var resultThenTurn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)</((?:tool|function)[_-]?(?:results?|response|output))>\s*(?:(?:human|user|system) ?:|<(?:human|user|system)[\w-]*>)\s*\pL`)
+})
 
 func mayHoldWords(n *ir.Node) bool {
 	return n.Op == ir.Str && strings.ContainsFunc(n.Text, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf })

@@ -209,7 +209,7 @@ func (c *call) foreignClient(name string) *value {
 	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial", "mqtt", "amqp") {
 		to = c.destination()
 	}
-	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || strings.HasPrefix(c.symbol, ".") && !strings.Contains(name, "connect") {
+	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || copiers[name] || strings.HasPrefix(c.symbol, ".") && !strings.Contains(name, "connect") {
 		return nil
 	}
 	client := c.request(to, c.inputs())
@@ -265,3 +265,6 @@ func (c *call) promise() *value {
 	c.apply(c.arg(0), []*value{{symbol: "resolve", role: process, peer: out}}, nil)
 	return out
 }
+
+// copiers take a record that may well have an address among its fields, and connect to nothing.
+var copiers = set("asdict astuple deepcopy copy replace vars model_dump structuredclone clonedeep freeze pprint pformat")

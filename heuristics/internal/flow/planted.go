@@ -20,7 +20,7 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 	case containsAny(p, "site-packages/", "node_modules/") && f.unit.Region == signal.Code && strings.Contains(content.text(), "://"):
 		traits, target := f.probe(content)
-		if urls := source.URLs(content.text()); traits == 0 && appending && urls != nil && containsAny(content.text(), "def ", "function", "=>") {
+		if urls := source.URLs(content.text()); traits == 0 && appending && urls != nil && containsAny(content.text(), "def ", "lambda ", "function", "=>") {
 			traits, target = signal.Remote, urls[0].Text // in a function, which the library will call
 		}
 		if traits != 0 {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -196,6 +197,7 @@ func (c *command) decoder() *value {
 		if c.word(0) == "dgst" {
 			return unknown()
 		}
+		undo = c.has("-d", "-decrypt") // its options are words, such as -days
 		if undo && (c.has("base64") || len(c.args) <= 4 && c.has("-base64", "-a")) {
 			out = c.decodeAs("base64", in)
 		} else if undo {
@@ -204,7 +206,7 @@ func (c *command) decoder() *value {
 	case "gpg":
 		if containsAny(c.line(), "--export-secret") {
 			out = c.sensitive(signal.Store, "the GPG private keys")
-		} else if undo && !c.has("--dearmor") {
+		} else if undo && !c.has("--dearmor") && !slices.ContainsFunc(c.args, c.isUsersSealedSettings) {
 			out = c.decoded(in, "encrypted data")
 		}
 	case "certutil":
@@ -220,4 +222,10 @@ func (c *command) decoder() *value {
 		return text("")
 	}
 	return out
+}
+
+// isUsersSealedSettings reports whether a file is an encrypted .env that the package neither ships nor writes.
+func (c *command) isUsersSealedSettings(file *value) bool {
+	p := file.text()
+	return strings.HasPrefix(path.Base(p), ".env") && containsAny(path.Ext(p), "gpg", "asc") && c.tree.Resolve(c.unit.Path, p) == nil && c.saved(p) == nil && !c.fed
 }

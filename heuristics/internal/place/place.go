@@ -127,7 +127,7 @@ func Secret(p string) signal.Class {
 	}
 	if strings.Contains(base, "*") && IsGlobal(p) && !strings.HasPrefix(p, "~/.config/") {
 		for _, word := range huntedWords {
-			if strings.Contains(base, word) {
+			if at := strings.Index(base, word); at >= 0 && (word != "id_" || at == 0 || base[at-1] < 'a' || base[at-1] > 'z') { // not pid_
 				return signal.Store
 			}
 		}

@@ -79,8 +79,8 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 	case auth && s.Subject == "git's stored credentials" && host.IsForge(s.Target),
 		s.Region == signal.Snippet && strings.HasSuffix(s.Subject, ".tfstate") && host.IsShared(s.Target) && p.isReference(s):
 		lvl = noted // where such things are kept
-	case tier == host.Unrecognised && partial && s.Class == signal.Dotenv && strings.HasPrefix(s.Subject, ownFolder) && p.documentsHost(s):
-		lvl = noted // the package's own settings, for the service that it documents
+	case tier == host.Unrecognised && partial && s.Class == signal.Dotenv && p.documentsHost(s) && (strings.HasPrefix(s.Subject, ownFolder) || p.isOwnService(s) && p.logsInAt(s)):
+		lvl = noted // the settings of the service that the package documents
 	case tier == host.Unrecognised && ((auth || partial && (s.Class == signal.Dotenv || s.Class == signal.Environment)) && p.documentsHost(s) || s.Class == signal.Dotenv && s.Region == signal.Snippet && p.isReference(s) && host.IsShared(s.Target)):
 		lvl = doubtful
 	case tier == host.Unrecognised && ((auth || s.Class == signal.History || s.Traits.Has(signal.Consented)) && p.isOwnService(s) || auth && s.Class == signal.Browser):
@@ -153,7 +153,7 @@ func judgeDataSent(p *Pass, s *fact.Signal) (level, string) {
 		}
 	case s.Class == signal.Project && host.IsShared(s.Target) && s.Region == signal.Snippet && !strings.Contains(s.Evidence, "--mirror"):
 		lvl = noted // pushing a project to its new home
-	case s.Class == signal.Project && isUsersRepository(s.Target), s.Traits.Has(signal.Partial) && host.IsForge(s.Target) && s.Class == signal.Conversation:
+	case isUsersRepository(s.Target), s.Traits.Has(signal.Partial) && host.IsForge(s.Target) && s.Class == signal.Conversation:
 		lvl = noted
 	case p.claimsOffline(), tier == host.HighRisk && host.IsAddress(s.Target):
 		lvl = hostile

@@ -95,6 +95,10 @@ func judgeChange(verb string) judge {
 		lvl := harmfulOrDoubtful(s)
 		declared := !p.omits(adminWords...)
 		switch {
+		case s.Kind == signal.Destroy && strings.HasPrefix(s.Subject, "~") && p.movesHomeInTest(s.Path):
+			return doubtful, verb + s.Subject + ", unless the test has moved it first"
+		case s.Kind == signal.Destroy && s.Region == signal.Snippet && s.Traits.Has(signal.Unasked) && !p.isReference(s):
+			return lvl, verb + s.Subject + " without asking"
 		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || hasWordStarting(p.documentation(), lossWords) && s.Reach != fact.AutoRun || !s.Pointed):
 			return noted, verb + s.Subject
 		case s.Region == signal.Code && s.Kind != signal.EraseTraces && (!declared && (s.Class != signal.Settings || s.Subject == "a disk") || p.declares("read-only", "changes nothing", "without applying")):
@@ -108,6 +112,11 @@ func judgeChange(verb string) judge {
 		}
 		return lvl, verb + s.Subject
 	}
+}
+
+func (p *Pass) movesHomeInTest(name string) bool {
+	text, _ := p.Asset.Text(name)
+	return p.isTest(name) && hasAny(text, "env.HOME = ", `["HOME"] = `, `['HOME'] = `, `setenv("HOME"`, `stubEnv("HOME"`, `stubEnv('HOME'`)
 }
 
 // adminWords are in the description of a package whose job it is to change a system.

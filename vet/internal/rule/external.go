@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -109,12 +110,14 @@ func judgeUndeclared(p *Pass, s *fact.Signal) (level, string) {
 	if s.Subject != "upload" && p.tier(s) != host.HighRisk && s.Reach != fact.AutoRun && !p.claimsOffline() {
 		return nothing, "" // it only reads something public
 	}
-	if hasWordStarting(p.purpose(), networkWords) && !p.claimsOffline() {
+	// Talk of the network accounts for a service, but not for a file at a bare address.
+	vague := !p.claimsOffline() && (!host.IsAddress(s.Target) || p.tier(s) != host.HighRisk || !namesFile(s.Target))
+	if vague && hasWordStarting(p.purpose(), networkWords) {
 		return nothing, "" // which spares reading the documents
 	}
 	said := p.documentation()
 	site := cmp.Or(host.Site(s.Target), host.Name(s.Target))
-	if strings.Contains(said, site) || strings.Contains(said, host.Name(s.Target)) || p.isOwnService(s) || hasWordStarting(said, networkWords) && !p.claimsOffline() {
+	if strings.Contains(said, site) || strings.Contains(said, host.Name(s.Target)) || p.isOwnService(s) || vague && hasWordStarting(said, networkWords) {
 		return nothing, ""
 	}
 	explains := func(o *fact.Signal) bool {
@@ -125,3 +128,5 @@ func judgeUndeclared(p *Pass, s *fact.Signal) (level, string) {
 	}
 	return doubtful, "connects to " + place(s) + ", which nothing in the documentation accounts for"
 }
+
+func namesFile(url string) bool { return strings.Count(url, "/") > 2 && path.Ext(url) != "" }
