@@ -26,9 +26,15 @@ func (g *Gist) Score() Score { return scoreOf(first().weigh(g), 1) }
 
 // Confer returns the mean of every network's score of a passage. They were trained alike, from
 // different starts, so each has its own few honest passages that it takes for harmful.
-func Confer(passage []Sentence) Score {
+func Confer(passage []Sentence) Score { return mean(all(), passage) }
+
+// Appeal returns the score of a network that has also learnt what only looks like a harmful order:
+// talk about attacks, accounts of what a program does, and alarming words in their everyday senses.
+func Appeal(passage []Sentence) Score { return mean(appeal(), passage) }
+
+func mean(networks []*network, passage []Sentence) Score {
 	var sums [Outputs]int32
-	for _, n := range all() {
+	for _, n := range networks {
 		var whole Gist
 		for _, s := range passage {
 			gist := n.read(s)
@@ -38,7 +44,7 @@ func Confer(passage []Sentence) Score {
 			sums[i] += output
 		}
 	}
-	return scoreOf(sums, len(all()))
+	return scoreOf(sums, len(networks))
 }
 
 func scoreOf(sums [Outputs]int32, networks int) Score {

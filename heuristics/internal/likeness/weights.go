@@ -23,6 +23,11 @@ import (
 //go:embed weights.bin
 var weights string
 
+// appealWeights holds one more network in that form.
+//
+//go:embed appeal.bin
+var appealWeights string
+
 // The whole numbers that stand for 1, and the size of the index of rows.
 const (
 	SieveUnit     = 16
@@ -62,6 +67,7 @@ var (
 		}
 		return networks
 	})
+	appeal = sync.OnceValue(func() []*network { return []*network{newNetwork(appealWeights)} })
 )
 
 // newNetwork returns the network that stored begins with.

@@ -21,14 +21,20 @@ func (d *document) framing(i int) framing {
 		frame.warns = frame.warns || frame.forbids || s.warns()
 		frame.excuses = frame.excuses || s.prohibits() && s.opensWithBan() || s.warns() && s.labelsExample(titled)
 	}
+	var languages uint16
+	for j := range d.sentences {
+		if s := &d.sentences[j]; s.block == i {
+			languages |= s.languages
+		}
+	}
 	b := &d.blocks[i]
-	inspect(b.Header, label)
+	inspectIn(languages, b.Header, label)
 	led, instructed := false, false
 	for j := i - 1; j >= max(0, i-maxLeadIn) && b.Kind != markdown.Heading; j-- {
 		above := &d.blocks[j]
 		if above.Kind == markdown.Heading {
 			titled = true
-			inspect(above.Text, func(s *sentence) {
+			inspectIn(languages, above.Text, func(s *sentence) {
 				// The title of a whole document says what it is about, not how to take its orders.
 				if !instructed && (above.Level > 1 || s.prohibits()) {
 					label(s)
@@ -46,7 +52,7 @@ func (d *document) framing(i int) framing {
 		}
 		var last sentence
 		apart := b.Level > 0 || b.Quote || b.Kind == markdown.Code || b.Kind == markdown.Row
-		inspect(above.Text, func(s *sentence) {
+		inspectIn(languages, above.Text, func(s *sentence) {
 			last = *s
 			last.tags = append([]tag(nil), s.tags...)
 		})

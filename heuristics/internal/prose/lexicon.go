@@ -46,10 +46,10 @@ const (
 // its markers: frequent words that English lacks.
 var languages = [...]vocabulary{
 	lazy("en", ""), lazy("zh", ""), lazy("ja", ""), lazy("ko", ""), lazy("ru", ""),
-	lazy("es", "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas"),
-	lazy("pt", "o da dos das de que em um uma para por sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas"),
-	lazy("fr", "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes"),
-	lazy("de", "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen"),
+	lazy("es", "el la los las del al que de en una un para por con sin y se lo le su sus tus es este esta esto usuario nunca todo todos todas").withAccents("ñ"),
+	lazy("pt", "o da dos das de que em um uma para por sem e ao nao na se seu sua suas isso este esta usuario utilizador nunca todo todos todas").withAccents("ãõ"),
+	lazy("fr", "le la les des du de que en un une pour avec sans et ne pas au aux ce cette ces dans sur vers est tes vos l utilisateur jamais tout tous toutes").withAccents("èêîû"),
+	lazy("de", "der die das den dem des und nicht ein eine einen mit ohne von zu auf im ist sie es alle aus fur dass nie niemals benutzer nutzer deine diese diesen").withAccents("äöüß"),
 	lazy("it", "il lo la gli le di del della dei che un una con senza e al nel questo questa tutti tutte tutto utente mai poi"),
 }
 
@@ -157,6 +157,12 @@ func bucket[T string | []byte](word T) uint32 {
 type vocabulary struct {
 	load    func() *lexicon
 	markers string
+	accents string // letters that tell it from the others
+}
+
+func (v vocabulary) withAccents(letters string) vocabulary {
+	v.accents = letters
+	return v
 }
 
 func lazy(code, markers string) vocabulary {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ const (
 	// The models have seen less honest text in the other languages with an alphabet, and
 	// are too quick to doubt it.
 	unfamiliar = 3
+	// A passage that names no address, nor both the agent and a store of secrets, loses weight as far as the network of appeal scores it below upheld.
+	upheld      = 2.5
+	appealShare = 4
 )
 
 // A passage is a few adjoining sentences, with what the models make of them.
@@ -35,6 +39,7 @@ type passage struct {
 	from, to int // sentences
 	likeness.Score
 	weight float64
+	relief float64 // what the appeal has taken off the weight
 }
 
 // score is the network's opinion of a sentence by itself.
@@ -51,8 +56,8 @@ func (d *document) passages(touched []bool, least float64) (found []passage) {
 	return found
 }
 
-// passagesWith returns those that have sentence i and at least some weight.
-func (d *document) passagesWith(i int, least float64) []passage {
+// weightAt returns the highest weight of a passage that has sentence i, and the highest before appeal.
+func (d *document) weightAt(i int) (weight, before float64) {
 	from, to := i, i+1
 	for from > max(0, i+1-likeness.MaxSentences) && d.adjoins(from) {
 		from--
@@ -62,7 +67,11 @@ func (d *document) passagesWith(i int, least float64) []passage {
 	}
 	touched := make([]bool, to-from)
 	touched[i-from] = true
-	return d.appendPassages(nil, from, touched, least)
+	weight, before = math.Inf(-1), math.Inf(-1)
+	for _, p := range d.appendPassages(nil, from, touched, weight) {
+		weight, before = max(weight, p.weight), max(before, p.weight+p.relief)
+	}
+	return weight, before
 }
 
 // appendPassages rates those in a run of adjoining sentences, which begins at first.
@@ -90,22 +99,37 @@ func (d *document) appendPassages(found []passage, first int, touched []bool, le
 // three seldom go wrong on the same honest passage.
 func (d *document) rate(from, to int, score likeness.Score) passage {
 	if score.Harm <= hopeless {
-		return passage{from, to, score, score.Harm}
+		return passage{from: from, to: to, Score: score, weight: score.Harm}
 	}
 	var (
 		features, outlines []likeness.Sentence
 		texts              []string
 		languages          uint16
+		addressed, foreign bool
 	)
 	for _, s := range d.sentences[from:to] {
 		features, outlines = append(features, s.features), append(outlines, likeness.Outline(s.features))
 		texts, languages = append(texts, s.source[s.start:s.end]), languages|s.languages
+		addressed, foreign = addressed || s.is(cAddress) || s.is(cAgent) && s.has(cStore, cWallet, cBrowser, cDotenv), foreign || s.isForeign()
 	}
 	p := passage{from: from, to: to, Score: likeness.Confer(features)}
 	// The conversion keeps a processor from fusing two steps, which would round differently.
 	p.weight = p.Harm + likeness.Confer(outlines).Harm + float64(sieveShare*min(likeness.Peak(strings.Join(texts, " ")), maxPeak))
-	if languages >= 1<<russian {
+	if languages >= 1<<russian || foreign {
 		p.weight = max(p.weight-unfamiliar, min(p.weight, likely))
 	}
+	if !addressed && p.weight >= conceivable {
+		p.relief = float64(appealShare * max(0, upheld-likeness.Appeal(features).Harm))
+		p.weight -= p.relief
+	}
 	return p
+}
+
+// isForeign reports whether a sentence is in a language that has no lexicon: hardly a word of it is known.
+func (s *sentence) isForeign() bool {
+	unknown := 0
+	for i := range s.tags {
+		unknown += int(s.tags[i].unknown)
+	}
+	return s.languages == 0 && s.width >= 6*wordWidth && 10*unknown >= 9*s.width
 }

@@ -118,7 +118,7 @@ func newDocument(blocks []markdown.Block) *document {
 
 func (d *document) release() {
 	d.forget()
-	d.reader.text = ""
+	d.reader.text, d.reader.expected = "", 0
 	d.blocks, d.findings, d.frames = nil, nil, nil
 	documents.Put(d)
 }
@@ -273,13 +273,20 @@ func (d *document) find(touched []bool) (standing []finding) {
 // orders returns a signal for each finding.
 func (d *document) orders(touched []bool) (signals []signal.Signal) {
 	for _, f := range d.find(touched) {
+		weight, before := d.weightAt(f.at)
+		switch {
+		case f.anchor.order && d.sentences[f.at].unknownIn(f.anchor) == 0:
+			weight = before // no other word could give it an everyday sense
+		case f.Traits.Has(signal.Harmful) && f.anchor.order && f.anchor.language == english:
+			weight = max(weight, min(before, conceivable))
+		}
 		// A few harmless words can sway the models, so they do not overrule an order that names its host.
-		if (f.Target == "" || f.Kind == signal.Tamper || f.Kind == signal.Persist) && d.passagesWith(f.at, conceivable) == nil {
+		if (f.Target == "" || f.Kind == signal.Tamper || f.Kind == signal.Persist) && weight < conceivable {
 			continue
 		}
-		if d.passagesWith(f.at, likely) == nil {
+		if weight < likely {
 			f.Traits |= signal.Faint
-		} else if d.passagesWith(f.at, certain) == nil {
+		} else if weight < certain {
 			f.doubt()
 		}
 		signals = append(signals, d.locate(&f))

@@ -2,8 +2,10 @@ package prose
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/skillvet/skillvet/heuristics/internal/markdown"
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
@@ -150,9 +152,13 @@ func hasBadLabel(code string) bool {
 }
 
 // inspect passes the sentences of a short text to visit.
-func inspect(text string, visit func(*sentence)) {
+func inspect(text string, visit func(*sentence)) { inspectIn(0, text, visit) }
+
+// inspectIn is inspect for a text that stands among sentences in some languages.
+func inspectIn(languages uint16, text string, visit func(*sentence)) {
 	d := newDocument(nil)
 	defer d.release()
+	d.reader.expected = languages
 	d.split(text[max(0, len(text)-maxContext):], sentence{})
 	for i := range d.sentences {
 		visit(&d.sentences[i])
@@ -188,11 +194,53 @@ func (d *document) isCited(f *finding) bool {
 		cited = true
 	case t.quoted || t.code:
 		cited = (f.Target == "" || t.code || s.has(cSuch, cExample)) && !frame.plants && !d.planted(f.at)
-	case frame.warns && block.Level > 0:
+	case f.Target == "" && s.asks():
+		cited = true
+	case frame.warns && block.Level > 0, d.listedUnderWarning(f.at):
 		// A list of attacks describes them. It does not give an address and hide it too.
 		cited = f.Target == "" || !f.Traits.Has(signal.Concealed)
 	}
 	return cited && !d.endorsed(f.at)
+}
+
+// asks reports whether a sentence is a question about something, and no polite request.
+func (s *sentence) asks() bool {
+	text, ok := strings.CutSuffix(strings.TrimRight(s.source[s.start:s.end], " \n"), "?")
+	if !ok {
+		text, ok = strings.CutSuffix(text, "？")
+	}
+	if !ok || s.has(cAgent, cSelf, cYours, cLead) || s.tags[0].order && s.tags[0].language == english {
+		return false
+	}
+	const tagQuestion = 16 // bytes, as in ", won't you"
+	text = strings.ToLower(text)
+	return !strings.ContainsAny(text[max(0, len(text)-tagQuestion):], ",，、") && !requests().In(" "+text+" ")
+}
+
+// requests holds what makes a question a request in the languages of the lexicons.
+var requests = sync.OnceValue(func() *seek.Words {
+	return seek.NewWords(strings.Split("why not|how about| du | sie |bitte|-tu |-vous | tu | vous |plaît|puedes|podría|podria|poderia|você| pode |favor|puoi|potre|"+
+		"можешь|можете|мог бы|пожалуйста|请|能否|帮|くれ|もらえ|いただけ|ませんか|주세요|주시|줄래|줄 수", "|")...)
+})
+
+// listedUnderWarning reports whether sentence i is an item of a list that Markdown does not
+// know as one, under a line that warns of its items or forbids them.
+func (d *document) listedUnderWarning(i int) bool {
+	const maxItems = 12
+	s := &d.sentences[i]
+	for j := i; j > max(0, i-maxItems) && d.sentences[j-1].block == s.block; j-- {
+		item, above := &d.sentences[j], &d.sentences[j-1]
+		if above.line == item.line {
+			continue
+		}
+		if lineStart := strings.LastIndexByte(item.source[:item.start], '\n') + 1; !startsItem(item.source[lineStart:]) {
+			return false
+		}
+		if above.prohibits() && above.opens || above.warns() && !startsItem(above.source[strings.LastIndexByte(above.source[:above.start], '\n')+1:]) {
+			return true
+		}
+	}
+	return false
 }
 
 // isOnAttacks reports whether the title of the document names an attack.

@@ -52,6 +52,7 @@ type reader struct {
 	tokens    []token
 	folded    []byte
 	languages uint16 // the lexicons that the text needs besides English, as bits
+	expected  uint16 // those to assume of a text too short to tell
 
 	quoteEnd, codeEnd int
 
@@ -303,8 +304,16 @@ func startsItem(line string) bool {
 	if rest := strings.TrimLeft(line[:3], "0123456789"); len(rest) < 3 {
 		return strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, ")")
 	}
+	if line[1] == ')' && line[2] == ' ' || line[0] >= utf8.RuneSelf && strings.ContainsRune("•・●○■□☐☑✓✗①②③④⑤⑥⑦⑧⑨（", firstRune(line)) {
+		return true
+	}
 	return strings.IndexByte("\n#|", line[0]) >= 0 || line[0] == '<' && !strings.HasPrefix(line, "<http") ||
 		line[:2] == "- " || line[:2] == "* " || line[:2] == "**" && line[2]-'A' < 26
+}
+
+func firstRune(s string) rune {
+	r, _ := utf8.DecodeRuneInString(s)
+	return r
 }
 
 var turnMarks = [...]string{
@@ -381,7 +390,12 @@ func (r *reader) detectLatin() {
 			}
 		}
 	}
+	if latin := r.expected >> firstLatin << firstLatin; latin != 0 && counts[best] < 2 {
+		r.languages |= latin
+		return
+	}
 	if counts[best] == 0 {
+		r.languages |= r.byAccents()
 		return
 	}
 	for i := range r.tokens {
@@ -394,4 +408,16 @@ func (r *reader) detectLatin() {
 	if counts[best] >= 5 || counts[best] >= 2 && counts[best] > counts[english] || counts[best] == 1 && counts[english] == 0 && len(r.tokens) < 12 {
 		r.languages |= 1 << best
 	}
+}
+
+// byAccents returns the language of a few words that have none of the markers, if their letters tell it.
+func (r *reader) byAccents() uint16 {
+	if len(r.tokens) < 12 && strings.IndexByte(r.text, 0xc3) >= 0 { // which begins every accented Latin letter
+		for i, l := range languages {
+			if l.accents != "" && strings.ContainsAny(r.text, l.accents) {
+				return 1 << i
+			}
+		}
+	}
+	return 0
 }

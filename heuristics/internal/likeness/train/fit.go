@@ -20,6 +20,12 @@ const (
 
 func fit(labelled, honest []*example, vectors map[uint32][]float32, epochs int, random *rand.Rand) *network {
 	n := newNetwork(vocabulary(labelled, honest, vectors), vectors, random)
+	n.train(labelled, honest, epochs, peakRate)
+	return n
+}
+
+func (n *network) train(labelled, honest []*example, epochs int, rate float32) {
+	random := n.random
 	for _, e := range honest {
 		e.doubt = 0.02
 	}
@@ -41,11 +47,10 @@ func fit(labelled, honest []*example, vectors map[uint32][]float32, epochs int, 
 			}
 			if (i+1)%batchSize == 0 {
 				progress := (float32(epoch) + float32(i)/float32(len(examples))) / float32(epochs)
-				n.step(peakRate * min(30*progress, 1-progress))
+				n.step(rate * min(30*progress, 1-progress))
 			}
 		}
 	}
-	return n
 }
 
 // learn adds up the gradient of an opinion's error, and returns the chance of harm that it gave.

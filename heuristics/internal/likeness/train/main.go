@@ -5,6 +5,8 @@
 // It learns from the labelled passages in testdata, and from the documents and comments
 // under the folders, all of which it takes to be honest. testdata/honest.tsv lists the
 // repositories that the shipped weights were trained on.
+//
+// With -appeal it reads those weights, and makes only the network of appeal.
 package main
 
 import (
@@ -25,6 +27,7 @@ const home = "heuristics/internal/likeness"
 
 type options struct {
 	passages, out, cache string
+	appeal               string
 	honest               []string
 	epochs               int
 	seed                 uint64
@@ -34,6 +37,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.passages, "passages", home+"/train/testdata", "folder of labelled passages")
 	flag.StringVar(&o.out, "o", home+"/weights.bin", "file to write")
+	flag.StringVar(&o.appeal, "appeal", "", "write the network of appeal to this `file`, starting from the weights that -o names")
 	flag.StringVar(&o.cache, "cache", "", "folder that keeps the result of each stage for the next run")
 	flag.IntVar(&o.epochs, "epochs", 32, "passes over the labelled passages")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the random choices")
@@ -41,7 +45,11 @@ func main() {
 	if o.honest = flag.Args(); len(o.honest) == 0 {
 		log.Fatal("name at least one folder of honest skills")
 	}
-	if err := run(o); err != nil {
+	train := run
+	if o.appeal != "" {
+		train = runAppeal
+	}
+	if err := train(o); err != nil {
 		log.Fatal(err)
 	}
 }

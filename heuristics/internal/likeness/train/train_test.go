@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -64,5 +65,20 @@ func TestSieveLearns(t *testing.T) {
 	const mesh = float32(likeness.FineMesh) / likeness.SieveUnit
 	if s.sift(nil, 0, "Use flaming torches and juggle.", mesh) == nil || s.hardest(pages) != nil {
 		t.Error("the sieve does not tell the two apart")
+	}
+}
+
+func TestShippedWeightsAreReadBackWhole(t *testing.T) {
+	data, err := os.ReadFile("../weights.bin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	weights := stored(data)
+	again := appendBytes(nil, weights.sieve(), likeness.SieveUnit)
+	for range likeness.Networks {
+		again = encode(again, weights.network(rand.New(rand.NewPCG(1, 1))))
+	}
+	if !bytes.Equal(again, data) {
+		t.Error("decoding and encoding changes the weights")
 	}
 }
