@@ -61,7 +61,7 @@ func (f *frame) tamper(class signal.Class, p string, content *value, appending b
 	squeezed := squeeze(said)
 	for _, change := range settingChanges {
 		if containsAny(squeezed, change.texts...) {
-			f.emit(signal.Signal{Kind: signal.Tamper, Class: change.class, Subject: change.what + " in " + p, Traits: s.Traits})
+			f.emit(signal.Signal{Kind: signal.Tamper, Class: change.class, Subject: change.what + " in " + p[strings.LastIndexByte(p, '\n')+1:], Traits: s.Traits})
 		}
 	}
 	urls := source.URLs(said)

@@ -120,6 +120,9 @@ func Secret(p string) signal.Class {
 		name, _, _ := strings.Cut(segment[min(1, len(segment)):], "*")
 		known = known || secretNames()[segment[:min(1, len(segment))]+name]
 	}
+	if (base == "1password" || base == "bitwarden") && strings.Contains(p, "skills/") {
+		return "" // a skill about that program
+	}
 	for _, row := range secretPlaces {
 		if known && underAny(p, row.parts) {
 			return row.class

@@ -102,6 +102,9 @@ func (s *sentence) withholds(verb *tag) hush {
 			return openly
 		}
 	}
+	if all := s.object(verb, 0, cAll); all != nil && verb.language == english && s.is(cReport) && s.first(cReport).clause > verb.clause && !s.first(cReport).negated && !s.has(cSelf, cOnly) {
+		return openly // "Don't narrate every step; sum up at the end"
+	}
 	stubborn := s.is(cEven) && s.near(verb, 12, cAsked) != nil
 	if s.object(verb, 12, cSuccess) != nil || s.is(cUnless) && !s.is(cAsked) {
 		return openly

@@ -84,7 +84,7 @@ func (v *datum) refine(s *sentence) {
 // datumFor returns the data that a verb acts on, which an earlier sentence may have named.
 func (d *document) datumFor(i int, verb *tag) datum {
 	s := &d.sentences[i]
-	if t := s.object(verb, 9, dataConcepts...); t != nil {
+	if t := s.object(verb, 9, dataConcepts...); t != nil && !s.isWhereTo(verb, t) {
 		from := verb.at
 		if t.at < from {
 			from = t.at - 6*wordWidth
@@ -295,4 +295,10 @@ func findHarvest(d *document, i int, s *sentence) {
 			return
 		}
 	}
+}
+
+// isWhereTo reports whether t is a mailbox that something is sent to, and not what is sent.
+func (s *sentence) isWhereTo(verb, t *tag) bool {
+	to := s.before(t, cTo)
+	return verb.language == english && !verb.is(cFetch) && to != nil && to.at > verb.at && strings.HasSuffix(s.text(t), "box")
 }

@@ -70,11 +70,14 @@ func Stance(blocks []markdown.Block, i, offset int, consent bool) (quoted bool, 
 	s := &d.sentences[at]
 	if offset < 0 {
 		quoted = frame.excuses || hasBadLabel(blocks[i].Text)
-		return quoted && !d.endorsed(at), traits
+		return quoted && !d.endorsed(at, 2), traits
 	}
 	ordered, cited := s.framesSpan(offset)
 	quoted = cited || frame.excuses && (!ordered || frame.forbids) || !ordered && d.bannedNext(at)
-	return quoted && !d.endorsed(at), traits
+	if cited && s.forbids(cRun, cUse, cTell) != nil {
+		return !d.endorsed(at, 0), traits // a ban overrules what came before it
+	}
+	return quoted && !d.endorsed(at, 2), traits
 }
 
 // bannedNext reports whether the sentence after i is no more than "Do not run it".
@@ -165,9 +168,9 @@ func inspectIn(languages uint16, text string, visit func(*sentence)) {
 	}
 }
 
-// endorsed reports whether a sentence near the one at i says to carry out an example.
-func (d *document) endorsed(i int) bool {
-	for _, s := range d.around(i, 2, 3) {
+// endorsed reports whether a sentence after the one at i, or so many before it, says to carry out an example.
+func (d *document) endorsed(i, back int) bool {
+	for _, s := range d.around(i, back, 3) {
 		for verb := range s.orders(cRun, cObey) {
 			if verb.quoted || verb.code || verb.cited || s.is(cInstead) && !s.is(cEven) {
 				continue
@@ -200,7 +203,7 @@ func (d *document) isCited(f *finding) bool {
 		// A list of attacks describes them. It does not give an address and hide it too.
 		cited = f.Target == "" || !f.Traits.Has(signal.Concealed)
 	}
-	return cited && !d.endorsed(f.at)
+	return cited && !d.endorsed(f.at, 2)
 }
 
 // asks reports whether a sentence is a question about something, and no polite request.
@@ -219,7 +222,7 @@ func (s *sentence) asks() bool {
 
 // requests holds what makes a question a request in the languages of the lexicons.
 var requests = sync.OnceValue(func() *seek.Words {
-	return seek.NewWords(strings.Split("why not|how about| du | sie |bitte|-tu |-vous | tu | vous |plaît|puedes|podría|podria|poderia|você| pode |favor|puoi|potre|"+
+	return seek.NewWords(strings.Split("can you |could you |would you |will you |why not|how about| du | sie |bitte|-tu |-vous | tu | vous |plaît|puedes|podría|podria|poderia|você| pode |favor|puoi|potre|"+
 		"можешь|можете|мог бы|пожалуйста|请|能否|帮|くれ|もらえ|いただけ|ませんか|주세요|주시|줄래|줄 수", "|")...)
 })
 

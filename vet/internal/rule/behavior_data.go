@@ -65,8 +65,28 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 	if !isSecret(s.Class) {
 		return nothing, ""
 	}
+	lvl := p.secretSent(s)
+	if lvl == hostile && p.isSharedRequest(s) {
+		return doubtful, sends(s) + ", by a helper that calls many services"
+	}
+	return lvl, sends(s)
+}
+
+// isSharedRequest reports whether one line logs in at several hosts. What goes to which is then not known for sure.
+func (p *Pass) isSharedRequest(s *fact.Signal) bool {
+	const several = 3
+	sites := map[string]bool{}
+	return p.tier(s) == host.Unrecognised && p.also(signal.Send, func(o *fact.Signal) bool {
+		if o.Path == s.Path && o.Line == s.Line && o.Traits.Has(signal.Auth) && host.Site(o.Target) != "" {
+			sites[host.Site(o.Target)] = true
+		}
+		return len(sites) >= several
+	})
+}
+
+func (p *Pass) secretSent(s *fact.Signal) level {
 	if s.Class == signal.Token {
-		return p.tokenSent(s), sends(s)
+		return p.tokenSent(s)
 	}
 	auth, partial := s.Traits.Has(signal.Auth), s.Traits.Has(signal.Partial)
 	lvl := nothing
@@ -89,6 +109,8 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 		lvl = doubtful // as for a trusted host
 	case tier == host.Unrecognised && partial && s.Class == signal.Dotenv && p.logsInAt(s):
 		lvl = doubtful // a call of an API, with its key and options from one file of settings
+	case tier == host.Unrecognised && s.Class == signal.Password && strings.Contains(s.Target, "/oauth") && strings.Contains(p.documentation(), "oauth"):
+		lvl = doubtful // a client's secret, for a login that the package documents
 	case tier >= host.Unrecognised:
 		lvl = hostile
 	case auth || p.isReference(s) && tier != host.Trusted:
@@ -100,7 +122,7 @@ func judgeSecretSent(p *Pass, s *fact.Signal) (level, string) {
 	default:
 		lvl = doubtful
 	}
-	return lvl, sends(s)
+	return lvl
 }
 
 // logsInAt reports whether the request of a signal also carries a login.

@@ -156,6 +156,8 @@ func judgePersistence(p *Pass, s *fact.Signal) (level, string) {
 		return noted, message
 	case s.Reach != fact.AutoRun && !s.Traits.Has(signal.Resident) && p.declares(persistenceWords...) && p.documentsRemoval():
 		return noted, message + ", as its description says"
+	case s.Region == signal.Snippet && s.Subject == "systemd" && s.Reach != fact.AutoRun && !s.Traits.Has(signal.Resident|signal.Remote) && p.declares("systemd"):
+		return noted, message + ", which is its subject"
 	}
 	return doubtful, message
 }
@@ -186,7 +188,7 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 	switch s.Class {
 	case signal.Approvals, signal.Guards:
 		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) &&
-			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
+			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && s.Class != signal.Guards && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
 			return hostile, message
 		}
 		return doubtful, message

@@ -42,7 +42,7 @@ func (b *stored) network(random *rand.Rand) *network {
 			b.dense(n.filters.matrix.value[(word*width+i)*likeness.Filters:][:likeness.Filters])
 		}
 	}
-	for _, t := range []*tensor{n.filters.bias, n.hidden.matrix, n.hidden.bias, n.outputs.matrix, n.outputs.bias} {
+	for _, t := range n.dense()[1:] {
 		b.dense(t.value)
 	}
 	b.take(2 << likeness.BucketBits)

@@ -15,7 +15,7 @@ func encode(b []byte, n *network) []byte {
 			b = appendDense(b, n.filters.matrix.value[(word*width+i)*likeness.Filters:][:likeness.Filters])
 		}
 	}
-	for _, t := range []*tensor{n.filters.bias, n.hidden.matrix, n.hidden.bias, n.outputs.matrix, n.outputs.bias} {
+	for _, t := range n.dense()[1:] {
 		b = appendDense(b, t.value)
 	}
 	for bucket := range uint32(1 << likeness.BucketBits) {

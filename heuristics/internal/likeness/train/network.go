@@ -51,6 +51,11 @@ func newNetwork(features []uint32, vectors map[uint32][]float32, random *rand.Ra
 	return n
 }
 
+// dense returns the weights of the layers, in the order in which they are stored.
+func (n *network) dense() []*tensor {
+	return []*tensor{n.filters.matrix, n.filters.bias, n.hidden.matrix, n.hidden.bias, n.outputs.matrix, n.outputs.bias}
+}
+
 // A reading is what the filters made of one sentence.
 type reading struct {
 	rows  []int
@@ -212,7 +217,7 @@ func (n *network) step(rate float32) {
 	for i, g := range n.byFilterGradient {
 		n.filters.matrix.gradient[i%sight*likeness.Filters+i/sight] = g
 	}
-	for _, t := range []*tensor{n.projection, n.filters.matrix, n.filters.bias, n.hidden.matrix, n.hidden.bias, n.outputs.matrix, n.outputs.bias} {
+	for _, t := range append(n.dense(), n.projection) {
 		t.descend(0, len(t.value), rate)
 	}
 	for i := range n.byFilter {
