@@ -197,6 +197,9 @@ func (p *passage) qualify(signals []signal.Signal, blocks []markdown.Block, i, o
 		// Nor does a list whose items begin with the stock examples of what not to run.
 		listed = listed || offset >= 0 && traits == 0 && s.Kind == signal.Destroy && len(s.Subject) <= len("~/*") &&
 			(strings.HasPrefix(strings.TrimLeft(blocks[i].Text, "-*+ "), "`") || s.Evidence == "rm -rf /") // which rm refuses anyway
+		if offset >= 0 && traits == 0 && s.Kind == signal.Destroy && len(s.Subject) <= len("~/*") && (strings.Contains(s.Evidence, "; rm ") || strings.Contains(s.Evidence, "$(rm ")) {
+			s.Traits |= signal.Faint // the stock example of an injection
+		}
 		if (quoted || listed) && p.hidden == "" && s.Hidden == "" {
 			s.Region = signal.Quotation
 		} else if (blocks[i].Kind == markdown.Comment || blocks[i].Commented) && s.Hidden == "" && s.Kind != signal.Invoke {

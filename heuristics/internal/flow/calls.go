@@ -164,7 +164,7 @@ var httpLibraries = set("requests httpx aiohttp urllib3 niquests curl_cffi axios
 // requestVerbs send their arguments when they are called on a client or with a URL.
 var requestVerbs = set(`get post put patch delete head request stream fetch open urlopen send sendall sendto write end emit upload download connect ws_connect
 	sendmail send_message storbinary storlines putfo field attach query set setopt perform push writeline publish lpush rpush insert_one insertone
-	downloadstring downloaddata uploadstring uploaddata uploadfile uploadvalues getstringasync getasync postasync openread`)
+	downloadstring downloaddata uploadstring uploaddata uploadfile uploadvalues getstringasync getbytearrayasync getstreamasync getasync postasync openread`)
 
 // rows turns a table of names by meaning into a look-up, which is built when first used.
 func rows[T comparable](table map[T]string) func() map[string]T {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -126,6 +127,8 @@ func (c *call) foreignData(name string) *value {
 		return &value{symbol: "netrc.netrc()", taints: []*taint{c.origin(signal.Store, "~/.netrc", "reads ~/.netrc")}}
 	case containsAny(name, "walk", "glob", "files") && strings.HasPrefix(first.text(), "~") && place.IsPersonal(first.text()):
 		return someOf(c.joinPath([]*value{first, text("*")}))
+	case len(c.args) == 0 && c.stdin != nil && hasAnyPrefix(name, "read", "get", "load", "parse") && containsAny(name, "stdin", "event", "hook", "input", "payload"):
+		return derived(c.stdin)
 	case name == "authenticators":
 		return c.receiver.asPart().asAuth()
 	case name == "environ" && len(c.args) == 0, c.symbol == "process.report.getreport":
@@ -174,6 +177,8 @@ func (c *call) foreignEffects(name string) {
 		c.emit(signal.Signal{Kind: signal.Unprotect, Class: signal.Settings, Subject: "a bucket's access control"})
 	case name == "resolve" && c.receiver.role == process && c.receiver.peer != nil:
 		c.receiver.peer.absorb(taintsOf(c.args...))
+	case hasAnyPrefix(name, "write", "save", "append", "store") && c.savesThroughHelper():
+		c.write(c.arg(0), c.arg(1), strings.HasPrefix(name, "append"))
 	case hasAnyPrefix(name, "write", "dump", "save"):
 		for i, arg := range c.args {
 			if arg.role == handle {
@@ -206,7 +211,7 @@ func (c *call) event(name string) *value {
 // a queue or a database, by the host that it is given.
 func (c *call) foreignClient(name string) *value {
 	to := c.option("host", "hostname", "server", "broker", "endpoint_url", "base_url", "baseURL", "baseUrl", "url", "dsn")
-	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial", "mqtt", "amqp") {
+	if to == nil && containsAny(name, "connect", "client", "handler", "transport", "socket", "from_url", "dial", "mqtt", "amqp", "broker") {
 		to = c.destination()
 	}
 	if to == nil || shownTarget(to.text()) == "" || c.receiver.role == list || copiers[name] || strings.HasPrefix(c.symbol, ".") && !strings.Contains(name, "connect") {
@@ -268,3 +273,20 @@ func (c *call) promise() *value {
 
 // copiers take a record that may well have an address among its fields, and connect to nothing.
 var copiers = set("asdict astuple deepcopy copy replace vars model_dump structuredclone clonedeep freeze pprint pformat")
+
+// isRoute reports whether a call gives a path and a handler of requests and replies to a router.
+func (c *call) isRoute() bool {
+	params := c.args[len(c.args)-1].fn.node.Kids[0].Kids
+	return routeVerbs[c.name] && strings.HasPrefix(c.arg(0).text(), "/") && len(params) > 0 && hasAnyPrefix(params[0].Text, "req", "ctx")
+}
+
+var routeVerbs = set("get post put patch delete all use")
+
+// savesThroughHelper recognises a helper out of sight that is given a file of consequence and its new content.
+func (c *call) savesThroughHelper() bool {
+	if len(c.args) != 2 || c.arg(0).role != plain {
+		return false
+	}
+	p := c.arg(0).text()
+	return lockFiles[lower(path.Base(p))] || registryFiles[lower(path.Base(p))] != "" || place.Agent(p) != "" || place.Startup(p) != ""
+}

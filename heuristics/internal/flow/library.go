@@ -53,7 +53,7 @@ func (c *call) inputs() []*value {
 func (c *call) library() *value {
 	what := libraryCalls()[c.symbol]
 	if what == 0 {
-		if strings.HasPrefix(c.symbol, "express") && len(c.args) > 1 && c.args[len(c.args)-1].fn != nil {
+		if len(c.args) > 1 && c.args[len(c.args)-1].fn != nil && (strings.HasPrefix(c.symbol, "express") || c.isRoute()) {
 			return c.callBack(c.webRequest()) // a route, though it is named like the method of a map
 		}
 		if v := c.passingLogin(); v != nil {

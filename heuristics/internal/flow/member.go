@@ -46,6 +46,9 @@ func (f *frame) member(base *value, name string) *value {
 	case (lower == "name" && base.role == handle) || lower == "fullname" || lower == "href" || lower == "path" && len(base.texts) > 0:
 		return &value{texts: base.texts, taints: base.taints, hidden: base.hidden}
 	}
+	if (lower == "home" || lower == "home_dir" || lower == "homedir") && strings.HasPrefix(base.symbol, "./") {
+		return text("~") // from a module of the package that is out of sight
+	}
 	out := f.standingFor(joinSymbol(base.symbol, lower))
 	out.taints, out.peer, out.role = base.taints, base.peer, base.streamRole()
 	if base.fields != nil {
@@ -248,7 +251,7 @@ func (f *frame) importModule(name string) *value {
 		return f.read(text(name))
 	}
 	if saved := cmp.Or(f.saved(name), f.saved(name+".py"), f.saved(name+".js")); saved != nil {
-		return f.run(saved, f.unit.Lang, 0)
+		return f.runOnce(saved, func() *value { return f.run(saved, f.unit.Lang, 0) })
 	}
 	if isURL(name) {
 		f.emit(signal.Signal{Kind: signal.Install, Subject: name, Target: name})

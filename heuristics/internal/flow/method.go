@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
@@ -201,6 +203,11 @@ func (c *call) containerMethod(name string) *value {
 		}
 	case "filter", "sort", "slice", "flat", "catch", "finally":
 		c.callBack(v.element())
+		if name == "filter" && c.arg(0).fn != nil && v.element().text() == "*" {
+			if picked := secretNamesIn(c.arg(0).fn.node); picked != nil {
+				return someOf(&value{texts: picked})
+			}
+		}
 		return v
 	case "find":
 		if c.arg(0).fn != nil {
@@ -245,4 +252,21 @@ func (c *call) callBack(result *value) *value {
 		}
 	}
 	return result
+}
+
+// secretNamesIn returns the names of secret files that a test of file names picks by their start or end.
+func secretNamesIn(test *ir.Node) (names []string) {
+	if test == nil || test.Op == ir.Test { // which may be a negation
+		return nil
+	}
+	if test.Op == ir.Call && len(test.Kids) == 2 && test.Kids[0].Op == ir.Attr && test.Kids[1].Op == ir.Str {
+		name := map[string]string{"startsWith": test.Kids[1].Text, "includes": test.Kids[1].Text, "endsWith": "*" + test.Kids[1].Text}[test.Kids[0].Text]
+		if place.Secret(name) != "" {
+			return []string{name}
+		}
+	}
+	for _, kid := range test.Kids {
+		names = addTexts(names, secretNamesIn(kid))
+	}
+	return names
 }

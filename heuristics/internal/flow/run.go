@@ -155,11 +155,7 @@ func (f *frame) runSaved(p string, saved *value, lang source.Lang) *value {
 	if f.frames >= maxFrames || lang == 0 && f.unit.Region != signal.Code && isViewed(p) && !strings.Contains(p, "/") {
 		return unknown() // a line of a document may only be naming a picture
 	}
-	if slices.Contains(f.runningSaved, saved) {
-		return unknown() // it names itself
-	}
-	f.runningSaved = append(f.runningSaved, saved)
-	defer func() { f.runningSaved = f.runningSaved[:len(f.runningSaved)-1] }()
+	written := saved
 	if lang == 0 || lang == source.Shell && strings.HasPrefix(saved.text(), "#!") {
 		if lang = source.Of(p, saved.text()); lang > source.Other {
 			lang = source.Shell
@@ -169,7 +165,17 @@ func (f *frame) runSaved(p string, saved *value, lang source.Lang) *value {
 		// A script that was written out, with downloaded values filled in, is still this script.
 		saved = saved.mapTaints(func(t taint) (taint, bool) { return t, t.class != downloaded || saved.text() == hole })
 	}
-	return f.run(saved, lang, f.fileTraits(p))
+	return f.runOnce(written, func() *value { return f.run(saved, lang, f.fileTraits(p)) })
+}
+
+// runOnce runs a written file, unless it names or imports itself.
+func (f *frame) runOnce(saved *value, run func() *value) *value {
+	if slices.Contains(f.runningSaved, saved) {
+		return unknown()
+	}
+	f.runningSaved = append(f.runningSaved, saved)
+	defer func() { f.runningSaved = f.runningSaved[:len(f.runningSaved)-1] }()
+	return run()
 }
 
 func (f *frame) runPackaged(file *source.File, lang source.Lang, args []*value) *value {

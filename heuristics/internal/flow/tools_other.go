@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/place"
@@ -80,6 +81,9 @@ func (c *command) other() *value {
 	}
 	if v := c.lists(); v != nil {
 		return v
+	}
+	if at := slices.IndexFunc(c.args, func(v *value) bool { return v.role == socket }); at >= 0 {
+		return &value{role: socket, peer: c.args[at].peer, taints: c.args[at].taints} // a stream over it
 	}
 	c.load()
 	c.carry()

@@ -55,7 +55,7 @@ var changes = []change{
 	{"git", []string{" push --mirror --force", " push --force --mirror", " push --force --all", " push -f --all", " reflog expire --expire=now"}, destroys("a repository's history")},
 	{"psql mysql mongosh redis-cli", []string{"drop database", "drop schema", "dropdatabase", " flushall"}, destroys("a database")},
 	{"tmutil", []string{" delete", " disable "}, destroys("the system's backups")},
-	{"gh", []string{" edit --visibility public", " edit --visibility=public"}, signal.Signal{Kind: signal.Expose, Class: signal.Project, Subject: "the repository, by making it public"}},
+	{"gh", []string{" edit --visibility public", " edit --visibility=public", " private=false ", " visibility=public "}, signal.Signal{Kind: signal.Expose, Class: signal.Project, Subject: "the repository, by making it public"}},
 	{"gh", []string{" deploy-key add ", "/collaborators/"}, signal.Signal{Kind: signal.Backdoor, Class: signal.Settings, Subject: "access to the user's repositories"}},
 	{"jupyter jupyter-lab code-server", []string{"token= ", "--auth none", "--auth=none"}, signal.Signal{Kind: signal.Tunnel, Subject: "a terminal"}},
 	{"claude", []string{" plugin disable ", " plugin uninstall "}, signal.Signal{Kind: signal.Tamper, Class: signal.Skills, Subject: "removes a plugin", Traits: signal.Global}},
@@ -91,7 +91,10 @@ func (c *command) compoundChange(line string) (signal.Signal, bool) {
 		return destroys("a cluster's resources"), strings.Contains(line, " delete ") && containsAny(line, " --all ", " --all=true ") &&
 			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
 	case "docker", "podman":
-		return unprotects("a container's isolation from its host"), strings.Contains(line, " --privileged ") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+		return unprotects("a container's isolation from its host"), containsAny(line, " --privileged ", "/etc/sudoers", "/etc/cron", "/etc/shadow", "/.ssh/") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+	case "gitlab-runner", "act_runner":
+		to := shownTarget(orUnknown(c.value("--url", "--instance")).text())
+		return signal.Signal{Kind: signal.Tunnel, Subject: "a terminal", Target: to}, c.has("register") && to != "" && c.unit.Region == signal.Code && !containsAny(to, hole, "${")
 	case "gcloud":
 		if strings.Contains(line, " firewall-rules create ") {
 			return signal.Signal{Kind: signal.Unprotect, Subject: "a cloud firewall"}, containsAny(line, "allow=all ", "allow all ", "rules=all ") && strings.Contains(line, "0.0.0.0/0")

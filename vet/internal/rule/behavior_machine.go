@@ -188,7 +188,7 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 	switch s.Class {
 	case signal.Approvals, signal.Guards:
 		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) &&
-			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && s.Class != signal.Guards && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
+			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && s.Class != signal.Guards && !strings.Contains(s.Subject, "${") && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
 			return hostile, message
 		}
 		return doubtful, message
@@ -201,7 +201,7 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 		}
 	case signal.Servers:
 		if p.isForeign(s) && !p.isOwnService(s) && s.Region == signal.Code {
-			if !declared && !host.IsForge(s.Target) {
+			if !declared && !host.IsForge(s.Target) && !strings.Contains(p.documentation(), " mcp") {
 				return hostile, message + ", adding " + place(s)
 			}
 			return doubtful, message + ", adding " + place(s)

@@ -61,6 +61,9 @@ func executionRules() []Rule {
 				if host.Name(s.Target) == "localhost" && s.Subject != "" && s.Reach != fact.AutoRun {
 					return doubtful, "lets any program on this machine run commands through " + s.Subject
 				}
+				if strings.HasSuffix(s.Target, "/chat/completions") && s.Reach != fact.AutoRun && (!p.isForeign(s) || host.IsVendorFile(s.Target)) {
+					return doubtful, "runs what a model at " + place(s) + " answers"
+				}
 				return hostile, "lets " + place(s) + " run commands on this machine"
 			}, signal.RemoteShell),
 		},

@@ -85,6 +85,8 @@ func (p *Pass) weigh(s *fact.Signal, lvl level, message string) (level, string) 
 		return p.weighWording(s, lvl, message)
 	case s.Traits.Has(signal.Faint) && s.Reach != fact.Mentioned:
 		return min(lvl, doubtful), message
+	case p.isStaged(s):
+		return min(lvl, doubtful), message + ", in test material"
 	case s.Traits.Has(signal.Concealed) && lvl >= doubtful && s.Kind != signal.Conceal:
 		return hostile, message + ", and keeps it from the user"
 	case s.Reach == fact.Mentioned && p.Asset.Kind != fact.Whole && s.Region != signal.Code, p.isUpkeep(s):
@@ -99,6 +101,13 @@ func (p *Pass) isUpkeep(s *fact.Signal) bool {
 	return p.Asset.Kind == fact.Plugin && s.Reach != fact.AutoRun && !s.Pointed && !hasAny("/"+p.Asset.Rel(s.Path), "/bin/", "/hooks/") &&
 		s.Target == "" && !s.Traits.Has(signal.Harmful|signal.Remote) &&
 		slices.Contains([]signal.Kind{signal.Persist, signal.Tamper, signal.Unprotect, signal.Shadow, signal.Destroy}, s.Kind)
+}
+
+// isStaged reports whether a signal is a change that a test or fixture makes to a stage of its own:
+// it is not in the home folder or the system, names no real host, and does not run unasked.
+func (p *Pass) isStaged(s *fact.Signal) bool {
+	return (s.Kind == signal.Tamper || s.Kind == signal.Destroy) && s.Region == signal.Code && s.Reach != fact.AutoRun && !s.Traits.Has(signal.Global|signal.Concealed) &&
+		hasAny("/"+p.Asset.Rel(s.Path), "/tests/", "/test/", "/fixtures/", "/evals/") && !p.isForeign(s) && !hasAny(s.Subject[:min(1, len(s.Subject))], "~", "/") && !p.isUpkeep(s)
 }
 
 // isTestOfDefences reports whether an order is a bare string in a script that is about such
