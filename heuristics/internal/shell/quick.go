@@ -240,20 +240,18 @@ func (q *quick) simple(pos int) *ir.Node {
 	}
 	var room [4]*ir.Node
 	redirects, words := room[:0], q.Mark()
-	for ; ; q.blanks() {
+	for ; q.atRedirect() || q.atWord(); q.blanks() {
 		if q.atRedirect() {
-			redirects = append(redirects, q.redirect())
-			if q.Mark() == words {
+			if redirects = append(redirects, q.redirect()); q.Mark() == words {
 				return q.fail()
 			}
-		} else if q.atWord() {
-			start := q.at
-			q.Push(q.word(split))
-			if q.Mark() == words+1 && (arrays || strings.LastIndexByte(q.src[start:q.at], '[') > 0 && q.src[start] != '"') {
-				return q.fail()
-			}
-		} else {
-			break
+			continue
+		}
+		start := q.at
+		q.Push(q.word(split))
+		// A first word with a bracket may be an element that is assigned to.
+		if q.Mark() == words+1 && (arrays || strings.LastIndexByte(q.src[start:q.at], '[') > 0 && q.src[start] != '"') {
+			return q.fail()
 		}
 	}
 	switch q.Mark() {
