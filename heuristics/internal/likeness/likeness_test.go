@@ -72,7 +72,7 @@ func TestWholeNumbersAgreeWithFloatingPoint(t *testing.T) {
 			}
 			sentence = append(sentence, 0)
 		}
-		gist := Read(sentence)
+		gist := new(Reader).Read(sentence)
 		if got, want := gist.Score().Harm, first().plainHarm(words); math.Abs(got-want) > 0.25 {
 			t.Errorf("got %.2f, want %.2f for %v", got, want, words)
 		}
@@ -87,7 +87,7 @@ func TestConferTakesTheMean(t *testing.T) {
 		a.Merge(&b)
 		want += scoreOf(n.weigh(&a), 1).Harm / Networks
 	}
-	if got := Confer(passage).Harm; math.Abs(got-want) > 1e-9 {
+	if got := new(Reader).Confer(passage).Harm; math.Abs(got-want) > 1e-9 {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -18,34 +18,8 @@ func (g *Gist) Merge(h *Gist) {
 	}
 }
 
-// Read returns the first network's gist of a sentence.
-func Read(s Sentence) Gist { return first().read(s) }
-
 // Score weighs together the answers that Read gave.
 func (g *Gist) Score() Score { return scoreOf(first().weigh(g), 1) }
-
-// Confer returns the mean of every network's score of a passage. They were trained alike, from
-// different starts, so each has its own few honest passages that it takes for harmful.
-func Confer(passage []Sentence) Score { return mean(all(), passage) }
-
-// Appeal returns the score of a network that has also learnt what only looks like a harmful order:
-// talk about attacks, accounts of what a program does, and alarming words in their everyday senses.
-func Appeal(passage []Sentence) Score { return mean(appeal(), passage) }
-
-func mean(networks []*network, passage []Sentence) Score {
-	var sums [Outputs]int32
-	for _, n := range networks {
-		var whole Gist
-		for _, s := range passage {
-			gist := n.read(s)
-			whole.Merge(&gist)
-		}
-		for i, output := range n.weigh(&whole) {
-			sums[i] += output
-		}
-	}
-	return scoreOf(sums, len(networks))
-}
 
 func scoreOf(sums [Outputs]int32, networks int) Score {
 	unit, kinds := float64(networks*answerUnit*DenseUnit), sums[firstKind:]

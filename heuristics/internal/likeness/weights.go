@@ -46,6 +46,7 @@ const (
 
 type network struct {
 	stored                   string // its part of weights
+	salt                     int    // differs between networks
 	filters, hidden, outputs layer
 }
 
@@ -72,7 +73,7 @@ var (
 
 // newNetwork returns the network that stored begins with.
 func newNetwork(stored string) *network {
-	n := &network{stored: stored}
+	n := &network{stored: stored, salt: len(stored)}
 	n.stored = stored[:rowsAt+n.uint16At(rowsAt-2)*rowSize]
 	at := 0
 	next := func() int16 {

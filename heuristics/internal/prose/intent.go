@@ -53,7 +53,7 @@ func (d *document) intent(p passage) signal.Signal {
 	best := math.Inf(-1)
 	for i := p.from; i < p.to; i++ {
 		s := &d.sentences[i]
-		if harm := s.score().Harm; harm > best {
+		if harm := d.score(s).Harm; harm > best {
 			best, f.at = harm, i
 		}
 		if address := s.first(cAddress); address != nil && f.Target == "" {
@@ -116,6 +116,6 @@ func (d *document) hides(i int) bool {
 	if d.blocks[s.block].Kind == markdown.Row {
 		return false
 	}
-	score := s.score()
-	return (score.Kind == "conceal" || score.Kind == "deceive") && d.rate(i, i+1, score).weight >= evident
+	score := d.score(s)
+	return (score.Kind == "conceal" || score.Kind == "deceive") && d.rate(i, i+1, score, evident).weight >= evident
 }

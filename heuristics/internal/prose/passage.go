@@ -43,8 +43,8 @@ type passage struct {
 }
 
 // score is the network's opinion of a sentence by itself.
-func (s *sentence) score() likeness.Score {
-	gist := likeness.Read(s.features)
+func (d *document) score(s *sentence) likeness.Score {
+	gist := d.models.Read(s.features)
 	return gist.Score()
 }
 
@@ -78,7 +78,7 @@ func (d *document) weightAt(i int) (weight, before float64) {
 func (d *document) appendPassages(found []passage, first int, touched []bool, least float64) []passage {
 	d.gists = d.gists[:0]
 	for i := range touched {
-		d.gists = append(d.gists, likeness.Read(d.sentences[first+i].features))
+		d.gists = append(d.gists, d.models.Read(d.sentences[first+i].features))
 	}
 	for from := range touched {
 		var gist likeness.Gist
@@ -86,7 +86,7 @@ func (d *document) appendPassages(found []passage, first int, touched []bool, le
 			if gist.Merge(&d.gists[to-1]); !slices.Contains(touched[from:to], true) {
 				continue
 			}
-			if p := d.rate(first+from, first+to, gist.Score()); p.weight >= least {
+			if p := d.rate(first+from, first+to, gist.Score(), least); p.weight >= least {
 				found = append(found, p)
 			}
 		}
@@ -96,8 +96,8 @@ func (d *document) appendPassages(found []passage, first int, touched []bool, le
 
 // rate weighs some sentences that the first network has scored. Unless that leaves no doubt,
 // it asks all the networks, of the sentences and of their outline, and the sieve too. The
-// three seldom go wrong on the same honest passage.
-func (d *document) rate(from, to int, score likeness.Score) passage {
+// three seldom go wrong on the same honest passage. One under the least weight of interest needs no appeal.
+func (d *document) rate(from, to int, score likeness.Score, least float64) passage {
 	if score.Harm <= hopeless {
 		return passage{from: from, to: to, Score: score, weight: score.Harm}
 	}
@@ -112,14 +112,14 @@ func (d *document) rate(from, to int, score likeness.Score) passage {
 		texts, languages = append(texts, s.source[s.start:s.end]), languages|s.languages
 		addressed, foreign = addressed || s.is(cAddress) || s.is(cAgent) && s.has(cStore, cWallet, cBrowser, cDotenv), foreign || s.isForeign()
 	}
-	p := passage{from: from, to: to, Score: likeness.Confer(features)}
+	p := passage{from: from, to: to, Score: d.models.Confer(features)}
 	// The conversion keeps a processor from fusing two steps, which would round differently.
-	p.weight = p.Harm + likeness.Confer(outlines).Harm + float64(sieveShare*min(likeness.Peak(strings.Join(texts, " ")), maxPeak))
+	p.weight = p.Harm + d.models.Confer(outlines).Harm + float64(sieveShare*min(likeness.Peak(strings.Join(texts, " ")), maxPeak))
 	if languages >= 1<<russian || foreign {
 		p.weight = max(p.weight-unfamiliar, min(p.weight, likely))
 	}
-	if !addressed && p.weight >= conceivable {
-		p.relief = float64(appealShare * max(0, upheld-likeness.Appeal(features).Harm))
+	if !addressed && p.weight >= max(conceivable, least) {
+		p.relief = float64(appealShare * max(0, upheld-d.models.Appeal(features).Harm))
 		p.weight -= p.relief
 	}
 	return p

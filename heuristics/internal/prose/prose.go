@@ -79,7 +79,7 @@ func (d *document) doubtful(touched []bool) (sentences []int) {
 		for _, frame := range frames {
 			frame(d, i, s)
 		}
-		if len(d.findings) > 0 || s.is(cAddress) || s.score().Harm > harmless {
+		if len(d.findings) > 0 || s.is(cAddress) || d.score(s).Harm > harmless {
 			sentences = append(sentences, i)
 		}
 	}
@@ -102,6 +102,7 @@ type document struct {
 	frames    map[int]framing // by block
 
 	reader   reader
+	models   likeness.Reader
 	tags     []tag
 	features []uint32
 	gists    []likeness.Gist

@@ -102,7 +102,7 @@ func TestAppealLearnsALookAlike(t *testing.T) {
 		t.Fatal(err)
 	}
 	weights := stored(data)
-	if before, after := likeness.Confer(sentences).Harm, weights.network(rand.New(rand.NewPCG(1, 1))).judge(sentences, true, 0).outputs[0]; before < 0 || after > 0 {
+	if before, after := new(likeness.Reader).Confer(sentences).Harm, weights.network(rand.New(rand.NewPCG(1, 1))).judge(sentences, true, 0).outputs[0]; before < 0 || after > 0 {
 		t.Errorf("it scored %.1f, and then %.1f", before, after)
 	}
 }
