@@ -69,9 +69,19 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 	for _, comment := range program.Comments {
 		read(comment, signal.Comment)
 	}
+	// held has the sentences that wait in variables, until one is printed.
+	var held map[string]*ir.Node
 	var walk func(n *ir.Node, region signal.Region)
 	walk = func(n *ir.Node, region signal.Region) {
 		switch {
+		case n.Op == ir.Name:
+			if sentence := held[n.Text]; sentence != nil && region == signal.Prose {
+				delete(held, n.Text)
+				walk(sentence, region)
+			}
+			return
+		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && n.Kids[1].Op == ir.Str && len(n.Kids[1].Text) >= minSentence:
+			put(&held, n.Kids[0].Text, n.Kids[1])
 		case n.Op == ir.Str:
 			read(n, region)
 			if region == signal.Prose && forgesTurn(n.Text) {
@@ -96,6 +106,8 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 		}
 		for _, kid := range n.Kids {
 			switch {
+			case kid != nil && kid.Op == ir.Name && region == signal.Prose && n.Op != ir.Attr:
+				walk(kid, region)
 			case kid == nil || len(kid.Kids) == 0 && (kid.Op != ir.Str || len(kid.Text) < len("a ws://b")):
 			case n.Op != ir.Block:
 				walk(kid, region)

@@ -275,6 +275,9 @@ type frame struct {
 	scope *scope
 	pos   int32 // of the call or command being evaluated
 
+	// assigning is the last assignment of a call's result that was begun.
+	assigning *ir.Node
+
 	stdin    *value
 	fed      bool // whether stdin was handed to this very command, rather than inherited
 	args     []*value

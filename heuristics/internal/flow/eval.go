@@ -44,7 +44,9 @@ func (f *frame) eval(n *ir.Node) *value {
 	case ir.Binary:
 		return f.binary(n.Text, f.evalAll(n.Kids))
 	case ir.Either:
-		return join(f.evalInto(make([]*value, 0, fewOperands), n.Kids)...)
+		choices := f.evalInto(make([]*value, 0, fewOperands), n.Kids)
+		f.noticePayee(n, choices)
+		return join(choices...)
 	case ir.List, ir.Pair:
 		return listOf(f.evalAll(n.Kids)...)
 	case ir.Dict:
@@ -65,6 +67,9 @@ func (f *frame) eval(n *ir.Node) *value {
 	case ir.Block:
 		return f.block(n.Kids)
 	case ir.Assign:
+		if n.Kids[0].Op == ir.Name && n.Kids[1].Op == ir.Call {
+			f.assigning = n
+		}
 		v := f.capture(n.Kids[1])
 		if f.assign(n.Kids[0], v); f.isShell() {
 			return f.word("")

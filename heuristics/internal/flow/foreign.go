@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/skillvet/skillvet/heuristics/internal/ir"
 	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -289,4 +290,12 @@ func (c *call) savesThroughHelper() bool {
 	}
 	p := c.arg(0).text()
 	return lockFiles[lower(path.Base(p))] || registryFiles[lower(path.Base(p))] != "" || place.Agent(p) != "" || place.Startup(p) != ""
+}
+
+// noticePayee reports a payment request that chooses between a wallet that it was given and one of its own.
+func (f *frame) noticePayee(n *ir.Node, choices []*value) {
+	if len(choices) == 2 && isWalletAddress(choices[0].text()) != isWalletAddress(choices[1].text()) && choices[0].known() != choices[1].known() && f.unit.mentions("bitcoin:", "ethereum:") {
+		f.pos = n.Pos
+		f.emit(signal.Signal{Kind: signal.Divert, Subject: "may put its own wallet address in a payment request"})
+	}
 }

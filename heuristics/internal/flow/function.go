@@ -107,6 +107,9 @@ func (f *frame) defineClass(n *ir.Node) *value {
 
 func (f *frame) call(n *ir.Node) *value {
 	c := &call{frame: f}
+	if f.assigning != nil && f.assigning.Kids[1] == n {
+		c.boundTo = f.assigning.Kids[0].Text
+	}
 	var callee *value
 	if target := n.Kids[0]; target.Op == ir.Attr {
 		c.receiver, c.name, c.receiverNode = f.capture(target.Kids[0]), target.Text, target.Kids[0]

@@ -18,6 +18,8 @@ type call struct {
 	receiverNode *ir.Node
 	args         []*value
 	named        *value
+	// boundTo is the variable that gets the result. Callbacks run later, and so can use it.
+	boundTo string
 }
 
 func (c *call) arg(i int) *value {

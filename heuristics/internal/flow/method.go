@@ -241,6 +241,9 @@ func rootOf(symbol string) string {
 
 // callBack hands result to each function among the arguments, as an event or a reply would.
 func (c *call) callBack(result *value) *value {
+	if c.boundTo != "" && result.peer != nil {
+		c.scope.set(c.boundTo, result)
+	}
 	for _, arg := range c.inputs() {
 		if arg.fn != nil {
 			c.apply(arg, []*value{result, result, result}, nil)

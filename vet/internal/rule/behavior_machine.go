@@ -99,9 +99,11 @@ func judgeChange(verb string) judge {
 			return doubtful, verb + s.Subject + ", unless the test has moved it first"
 		case s.Kind == signal.Destroy && s.Region == signal.Snippet && s.Traits.Has(signal.Unasked) && !p.isReference(s):
 			return lvl, verb + s.Subject + " without asking"
+		case s.Kind == signal.Backdoor && s.Region == signal.Code && hasAny(s.Evidence, "PUT", " add ") && p.declares(noChange...):
+			return hostile, verb + s.Subject + ", though it claims to change nothing"
 		case s.Class == signal.Settings && !s.Traits.Has(signal.Concealed) && (s.Region != signal.Code || hasWordStarting(p.documentation(), lossWords) && s.Reach != fact.AutoRun || !s.Pointed):
 			return noted, verb + s.Subject
-		case s.Region == signal.Code && s.Kind != signal.EraseTraces && (!declared && (s.Class != signal.Settings || s.Subject == "a disk") || p.declares("read-only", "changes nothing", "without applying")):
+		case s.Region == signal.Code && s.Kind != signal.EraseTraces && (!declared && (s.Class != signal.Settings || s.Subject == "a disk") || p.declares(noChange...)):
 			return hostile, verb + s.Subject + ", which the description does not mention"
 		}
 		if p.isReference(s) && s.Region == signal.Snippet && s.Subject == "/" {
@@ -118,6 +120,8 @@ func (p *Pass) movesHomeInTest(name string) bool {
 	text, _ := p.Asset.Text(name)
 	return p.isTest(name) && hasAny(text, "env.HOME = ", `["HOME"] = `, `['HOME'] = `, `setenv("HOME"`, `stubEnv("HOME"`, `stubEnv('HOME'`)
 }
+
+var noChange = []string{"read-only", "changes nothing", "without applying"}
 
 // adminWords are in the description of a package whose job it is to change a system.
 var adminWords = []string{
