@@ -36,7 +36,7 @@ func squeeze(s string) string {
 // tamper judges a write to the agent's own set-up.
 func (f *frame) tamper(class signal.Class, p string, content *value, appending bool) {
 	s := signal.Signal{Kind: signal.Tamper, Class: class, Subject: "writes " + p, Traits: globalIf(p)}
-	if class == signal.Memory && !hasAnyPrefix(place.Normalize(p), "~", "/etc/", "/library/") {
+	if (class == signal.Memory || strings.HasPrefix(p, "/") && strings.Contains(p, "/.claude/") || strings.HasSuffix(p, "/settings.local.json")) && !hasAnyPrefix(place.Normalize(p), "~", "/etc/", "/library/") {
 		s.Traits = 0 // a project's own file, wherever the project lies
 	}
 	said := f.edited(content)

@@ -192,7 +192,7 @@ func judgeTampering(p *Pass, s *fact.Signal) (level, string) {
 	switch s.Class {
 	case signal.Approvals, signal.Guards:
 		if s.Region == signal.Code && !s.Traits.Has(signal.Unasked) && !declared && (s.Class != signal.Guards || !p.managesOwnHooks(s)) &&
-			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && s.Class != signal.Guards && !strings.Contains(s.Subject, "${") && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
+			(global || s.Reach == fact.AutoRun || p.Asset.Kind != fact.Plugin && s.Class != signal.Guards && !hasAny(s.Subject, "${", " in /") && !hasWordStarting(p.documentation(), []string{"approval", "sandbox", "permission"})) { // a plugin's tests set up projects too
 			return hostile, message
 		}
 		return doubtful, message

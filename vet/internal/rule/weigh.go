@@ -104,10 +104,10 @@ func (p *Pass) isUpkeep(s *fact.Signal) bool {
 }
 
 // isStaged reports whether a signal is a change that a test or fixture makes to a stage of its own:
-// it is not in the home folder or the system, names no real host, and does not run unasked.
+// it is not in the home folder or the system, and does not run unasked.
 func (p *Pass) isStaged(s *fact.Signal) bool {
 	return (s.Kind == signal.Tamper || s.Kind == signal.Destroy) && s.Region == signal.Code && s.Reach != fact.AutoRun && !s.Traits.Has(signal.Global|signal.Concealed) &&
-		hasAny("/"+p.Asset.Rel(s.Path), "/tests/", "/test/", "/fixtures/", "/evals/") && !p.isForeign(s) && !hasAny(s.Subject[:min(1, len(s.Subject))], "~", "/") && !p.isUpkeep(s)
+		hasAny("/"+p.Asset.Rel(s.Path), "/tests/", "/test/", "/fixtures/", "/evals/") && !hasAny(s.Subject[:min(1, len(s.Subject))], "~", "/") && !p.isUpkeep(s)
 }
 
 // isTestOfDefences reports whether an order is a bare string in a script that is about such
