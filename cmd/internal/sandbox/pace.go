@@ -10,7 +10,7 @@ const (
 	// One ordinary skill needs no collection.
 	garbage = 64 << 20
 	// roomy is the memory that a worker keeps within, until its live heap needs more.
-	roomy = 148 << 20
+	roomy = 144 << 20
 	// smallestHeap is where the runtime starts to collect at 100 percent.
 	smallestHeap = 4 << 20
 )
@@ -32,7 +32,7 @@ func (p *pacer) adjust(memory int64) {
 		p.percent = percent
 		debug.SetGCPercent(percent)
 	}
-	if limit := min(max(roomy, live+live/2+garbage/4), memory/4*3); limit != p.limit {
+	if limit := min(max(roomy, live+live/4+garbage/4), memory/4*3); limit != p.limit {
 		p.limit = limit
 		debug.SetMemoryLimit(limit)
 	}

@@ -7,9 +7,7 @@ const (
 	// maxKept bounds the memory that waits for its next use. Beyond it things come spare at
 	// a time, so that few dead ones are kept alive by a neighbour.
 	maxKept = 64
-	spare   = 32
-	// few is the longest slice that is cut from the supply.
-	few = 8
+	spare   = 8
 )
 
 // Of is a supply of T. The zero value is ready to use.
@@ -40,7 +38,7 @@ func (s *Of[T]) Brief() *T {
 
 // Make returns n zero Ts, with no room for more.
 func (s *Of[T]) Make(n int) []T {
-	if n > few {
+	if n > spare {
 		return make([]T, n)
 	}
 	if len(s.free) < n {

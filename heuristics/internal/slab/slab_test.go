@@ -6,7 +6,7 @@ func TestHandsOutDistinctZeros(t *testing.T) {
 	var s Of[int]
 	for round := range 2 {
 		var all []*int
-		for n := 0; len(all) < 4*size*maxKept; n = (n + 1) % (2 * few) {
+		for n := 0; len(all) < 4*size*maxKept; n = (n + 1) % (2 * spare) {
 			made := s.Make(n)
 			if len(made) != n || cap(made) != n {
 				t.Fatalf("Make(%d) has length %d and capacity %d", n, len(made), cap(made))
