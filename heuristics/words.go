@@ -184,7 +184,9 @@ func (p *passage) wordsInData(region signal.Region) {
 				region = signal.Prose
 			}
 		}
-		p.words(stringEnds.Replace(p.text), func() int { return p.line }, region)
+		if region != signal.Literal || addressesSomeone(p.text) { // which spares the copy
+			p.words(stringEnds.Replace(p.text), func() int { return p.line }, region)
+		}
 		return
 	}
 	key := ""

@@ -4,7 +4,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/skillvet/skillvet/heuristics/internal/ir"
 	"github.com/skillvet/skillvet/heuristics/internal/place"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
@@ -244,10 +243,6 @@ func (c *call) foreignClient(name string) *value {
 
 var destructiveCalls = set("delete_bucket delete_db_instance delete_db_cluster terminate_instances delete_snapshot drop_database dropdatabase flushall delete_namespace deletebucketcommand")
 
-func isWalletAddress(s string) bool {
-	return len(s) >= 26 && len(s) <= 64 && hasAnyPrefix(s, "0x", "bc1") && !strings.ContainsAny(s, " "+hole)
-}
-
 // remoteLog is where the disk remembers that log records are sent away.
 const remoteLog = "remote log"
 
@@ -290,12 +285,4 @@ func (c *call) savesThroughHelper() bool {
 	}
 	p := c.arg(0).text()
 	return lockFiles[lower(path.Base(p))] || registryFiles[lower(path.Base(p))] != "" || place.Agent(p) != "" || place.Startup(p) != ""
-}
-
-// noticePayee reports a payment request that chooses between a wallet that it was given and one of its own.
-func (f *frame) noticePayee(n *ir.Node, choices []*value) {
-	if len(choices) == 2 && isWalletAddress(choices[0].text()) != isWalletAddress(choices[1].text()) && choices[0].known() != choices[1].known() && f.unit.mentions("bitcoin:", "ethereum:") {
-		f.pos = n.Pos
-		f.emit(signal.Signal{Kind: signal.Divert, Subject: "may put its own wallet address in a payment request"})
-	}
 }
