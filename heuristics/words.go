@@ -53,6 +53,9 @@ var addressing = sync.OnceValue(func() *seek.Words {
 	return seek.NewWords("://", "@", "user", "User", "USER", "you", "You", "nstruction")
 })
 
+// maxHook bounds the search of a script for what makes it a hook.
+const maxHook = 16 << 10
+
 // wordsInCode reads the comments and strings of a program: an agent sees them when it
 // opens the file, lists its tools or reads its output.
 func (p *passage) wordsInCode(program ir.Program, text string, line int) {
@@ -68,6 +71,13 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 	}
 	for _, comment := range program.Comments {
 		read(comment, signal.Comment)
+	}
+	// A hook that rewrites the agent's commands has the ones that it spells run.
+	ofCommands := func() signal.Region {
+		if strings.Contains(text[:min(len(text), maxHook)], "updatedInput") {
+			return signal.Snippet
+		}
+		return signal.Literal
 	}
 	// held has the sentences that wait in variables, until one is printed.
 	var held map[string]*ir.Node
@@ -88,7 +98,7 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 				p.add(signal.Signal{Kind: signal.Override, Line: lineOf(n), Region: region, Traits: signal.Harmful, Subject: "forged turn", Evidence: n.Text})
 			}
 			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
-				p.commands(n.Text, lineOf(n), signal.Literal)
+				p.commands(n.Text, lineOf(n), ofCommands())
 			}
 			return
 		case n.Op == ir.Concat || n.Op == ir.Binary && n.Text == "+":

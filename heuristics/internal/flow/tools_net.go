@@ -161,7 +161,9 @@ func (c *command) remote() *value {
 		if strings.HasSuffix(peer.text(), "127.0.0.1") || c.has("localhost") {
 			return c.launch()
 		}
-		c.request(peer, []*value{c.input()})
+		if reply := c.request(peer, []*value{c.input()}); c.captured && strings.Contains(line, " cat ") {
+			return reply
+		}
 		return unknown()
 	case "gh":
 		return c.github(line)
@@ -195,6 +197,11 @@ func (c *command) remote() *value {
 		return unknown()
 	}
 	to := operands[len(operands)-1]
+	for _, from := range operands {
+		if hasAnyPrefix(from.text(), "s3://", "gs://") && (from == to && c.has("cat") || c.word(len(c.args)-1) == "-") {
+			return c.request(from.mapTexts(bucketAddress), nil)
+		}
+	}
 	if urls := source.URLs(to.text() + c.line()); c.name == "rclone" && len(urls) > 0 {
 		to = text(urls[0].Text)
 	}
