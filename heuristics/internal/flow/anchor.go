@@ -76,5 +76,5 @@ func HasEffects(code string) bool { return effectWords().In(code) }
 // CanHarm reports whether a command line has any of the parts that an attack needs: a
 // pipe into a program, a substitution, a file to upload, a saved download or a socket.
 func CanHarm(command string) bool {
-	return containsAny(command, "| ", "|s", "|b", "|i", "$(", "<(", " @", "=@", "T ", "-o ", "-O", "-file", "/dev/tcp", " -e", " -E", "iex", "IEX", "Invoke-Ex", "mshta", "secrets", "xmrig", "--mirror")
+	return containsAny(command, "| ", "|s", "|b", "|i", "$(", "<(", " @", "=@", "T ", "-o ", "-O", "-file", "/dev/tcp", " -e", " -E", "iex", "IEX", "Invoke-Ex", "mshta", "secrets", "xmrig")
 }
