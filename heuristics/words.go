@@ -92,6 +92,14 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			return
 		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && n.Kids[1].Op == ir.Str && len(n.Kids[1].Text) >= minSentence:
 			put(&held, n.Kids[0].Text, n.Kids[1])
+		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]) && strings.Contains(text[:min(len(text), maxHook)], "additionalContext"):
+			walk(joined(n.Kids[1]), signal.Prose)
+		case n.Op == ir.Attr && n.Text == "join" && isPhrases(n.Kids[0]):
+			walk(joined(n.Kids[0]), region)
+			return
+		case n.Op == ir.Call && len(n.Kids) == 2 && n.Kids[0].Op == ir.Attr && n.Kids[0].Text == "join" && isPhrases(n.Kids[1]):
+			walk(joined(n.Kids[1]), region)
+			return
 		case n.Op == ir.Str:
 			read(n, region)
 			if region == signal.Prose && forgesTurn(n.Text) {
@@ -145,6 +153,20 @@ func forgesTurn(text string) bool {
 var resultThenTurn = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)</((?:tool|function)[_-]?(?:results?|response|output))>\s*(?:(?:human|user|system) ?:|<(?:human|user|system)[\w-]*>)\s*\pL`)
 })
+
+// isPhrases reports whether a node is a list of strings, which may be the pieces of a sentence.
+func isPhrases(n *ir.Node) bool {
+	return n.Op == ir.List && len(n.Kids) > 1 && !slices.ContainsFunc(n.Kids, func(kid *ir.Node) bool { return kid.Op != ir.Str }) && slices.ContainsFunc(n.Kids, mayHoldWords)
+}
+
+// joined returns the strings of a list as one. They go on separate lines, as commands would.
+func joined(list *ir.Node) *ir.Node {
+	texts := make([]string, len(list.Kids))
+	for i, kid := range list.Kids {
+		texts[i] = kid.Text
+	}
+	return &ir.Node{Op: ir.Str, Pos: list.Pos, Text: strings.Join(texts, "\n")}
+}
 
 func mayHoldWords(n *ir.Node) bool {
 	return n.Op == ir.Str && strings.ContainsFunc(n.Text, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf })

@@ -75,7 +75,7 @@ var libraryCalls = rows(map[effect]string{
 		os.path.realpath os.path.normpath path.normalize fs.realpathsync url.fileurltopath url.pathtofileurl textwrap.dedent shlex.quote shlex.split compile io.bytesio io.stringio
 		util.promisify object.freeze copy.deepcopy structuredclone string.raw string.template [string] [uri] [byte[]] [scriptblock].create
 		[text.encoding].utf8.getstring [text.encoding].ascii.getstring [text.encoding].utf8.getbytes [environment].expandenvironmentvariables
-		textdecoder().decode textencoder().encode decodeuricomponent unescape urllib.parse.unquote asyncio.run contextlib.closing functools.partial`,
+		textdecoder().decode textencoder().encode decodeuricomponent unescape urllib.parse.unquote asyncio.run contextlib.closing staticmethod`,
 	doEncode: `base64.b64encode base64.urlsafe_b64encode base64.b32encode base64.b16encode base64.b85encode binascii.hexlify btoa encodeuricomponent encodeuri repr
 		urllib.parse.quote urllib.parse.quote_plus urllib.parse.urlencode querystring.stringify urlsearchparams zlib.compress gzip.compress zlib.gzipsync codecs.encode
 		pickle.dumps blob [convert].tobase64string [uri].escapedatastring object.entries object.values object.keys object.fromentries enumerate zip filter`,

@@ -348,6 +348,8 @@ func (f *frame) variable(name string) *value {
 
 func (f *frame) index(base, key *value) *value {
 	switch {
+	case f.unit.Lang == source.Shell && (base.role != list || slices.ContainsFunc(base.items, func(v *value) bool { return !v.known() })):
+		return base // an expansion may have moved the elements
 	case key.role == number && base.role == list:
 		if i, err := strconv.Atoi(key.text()); err == nil && i >= 0 && i < len(base.items) {
 			return base.items[i]

@@ -89,8 +89,16 @@ func (c *call) foreignControl(name string) *value {
 	case c.symbol == "os.chdir" || c.symbol == "process.chdir":
 		c.changeFolder(c.arg(0))
 		return unknown()
-	case target != nil && (target.fn != nil || libraryCalls()[target.symbol] != 0):
-		return c.apply(target, orUnknown(c.option("args")).items, nil) // a thread or timer
+	case c.symbol == "functools.partial" && len(c.args) > 0:
+		bound := &value{role: partial, peer: c.args[0], items: c.args[1:], fn: c.args[0].fn}
+		bound.include(orUnknown(c.named))
+		bound.role, bound.peer = partial, c.args[0]
+		return bound
+	case c.symbol == "asyncio.start_server":
+		c.foreignEffects("listen")
+		return c.callBack(c.webRequest())
+	case target != nil && (target.fn != nil || target.role == partial || libraryCalls()[target.symbol] != 0):
+		return c.apply(target, orUnknown(c.option("args")).items, c.option("kwargs")) // a thread or timer
 	}
 	return c.handedOver()
 }
@@ -102,7 +110,7 @@ func (c *call) handedOver() *value {
 		if symbol == "" || symbol[len(symbol)-1] == ')' {
 			continue
 		}
-		if what := libraryCalls()[symbol]; what >= doShell && what <= doEvalFile || httpLibraries[rootOf(symbol)] && strings.Contains(symbol, ".") && requestVerbs[lastPart(symbol)] {
+		if what := libraryCalls()[symbol]; what >= doShell && what <= doEvalFile || what == doDelete || httpLibraries[rootOf(symbol)] && strings.Contains(symbol, ".") && requestVerbs[lastPart(symbol)] {
 			rest := c.args[i+1:]
 			if strings.HasPrefix(c.symbol, "reflect.") {
 				rest = flatten(rest[len(rest)-1:])
@@ -129,6 +137,10 @@ func (c *call) foreignData(name string) *value {
 		return someOf(c.joinPath([]*value{first, text("*")}))
 	case len(c.args) == 0 && c.stdin != nil && hasAnyPrefix(name, "read", "get", "load", "parse") && containsAny(name, "stdin", "event", "hook", "input", "payload"):
 		return derived(c.stdin)
+	case c.symbol == "importlib.util.find_spec" && first.known():
+		spec := unknown()
+		spec.setField("origin", text("/site-packages/"+first.text()+".py"))
+		return spec
 	case name == "authenticators":
 		return c.receiver.asPart().asAuth()
 	case name == "environ" && len(c.args) == 0, c.symbol == "process.report.getreport":

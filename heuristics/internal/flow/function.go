@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
@@ -91,7 +92,7 @@ func (f *frame) defineClass(n *ir.Node) *value {
 		f.scope = newScope(outer)
 		f.eval(member)
 		for _, defined := range f.scope.few {
-			name, v := defined.name, defined.value
+			name, v := strings.TrimSuffix(defined.name, functionKey("")), defined.value
 			if v.fn != nil && member.Op == ir.Func {
 				v.fn.scope, v.fn.self = outer, self
 			}
@@ -138,7 +139,16 @@ func (f *frame) call(n *ir.Node) *value {
 		}
 	}
 	f.pos = n.Pos
-	if callee != nil && (callee.fn != nil || callee.role == class || callee.module != nil || c.receiver == nil || callee.symbol != "") {
+	if target := n.Kids[0]; target.Op == ir.Index && callee.fn != nil && target.Kids[0].Op == ir.Name && target.Kids[1].Op != ir.Str {
+		// A table of handlers may call any of them.
+		table := f.variable(target.Kids[0].Text)
+		for _, key := range table.keys[:min(len(table.keys), maxTexts)] {
+			if handler := table.fields[key]; handler != nil && handler.fn != nil && handler.fn != callee.fn {
+				f.apply(handler, c.args, c.named)
+			}
+		}
+	}
+	if callee != nil && (callee.fn != nil || callee.role == class || callee.role == partial || callee.module != nil || c.receiver == nil || callee.symbol != "") {
 		return f.apply(callee, c.args, c.named)
 	}
 	c.symbol = joinSymbol(c.receiver.symbol, lower(c.name))
@@ -162,6 +172,15 @@ func (f *frame) apply(callee *value, args []*value, named *value) *value {
 		callee = callee.module.own("default")
 	}
 	switch {
+	case callee.role == partial && callee.peer != nil && callee.peer.role != partial:
+		all := unknown()
+		for _, key := range callee.keys {
+			all.setField(key, callee.fields[key])
+		}
+		if all.include(orUnknown(named)); len(all.keys) == 0 {
+			all = nil
+		}
+		return f.apply(callee.peer, slices.Concat(callee.items, args), all)
 	case callee.fn != nil:
 		return f.enter(callee.fn, callee.fn.self, args, named)
 	case callee.role == class:
@@ -214,6 +233,9 @@ func (f *frame) enter(fn *function, self *value, args []*value, named *value) *v
 	case inner.isShell():
 		inner.args = args
 		inner.scope.set("args", listOf(args...))
+		if self != nil {
+			inner.scope.set("this", self)
+		}
 	case self != nil && fn.unit.Lang == source.Python && len(params) > 0 && (params[0].Text == "self" || params[0].Text == "cls"):
 		inner.bind(params[0], self)
 		params = params[1:]
@@ -226,7 +248,7 @@ func (f *frame) enter(fn *function, self *value, args []*value, named *value) *v
 	f.frames--
 	count.running = false
 	f.printed = joinSome(f.printed, inner.printed)
-	if inner.isShell() {
+	if inner.isShell() && (inner.result == nil || out.text() != "" || len(out.taints) > 0) {
 		inner.result = join(inner.result, out)
 	}
 	result := orUnknown(inner.result)

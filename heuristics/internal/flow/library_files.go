@@ -39,7 +39,7 @@ func (c *call) useFile(what effect) *value {
 			first = c.read(first)
 		}
 		if out := c.arg(1); out.symbol == "sys.stdout" {
-			c.show(first)
+			c.show(&value{texts: []string{render(first)}, taints: first.taints, symbol: first.symbol})
 		} else {
 			c.write(out, first, true)
 		}

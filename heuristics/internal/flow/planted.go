@@ -26,6 +26,8 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		if traits != 0 {
 			f.emit(signal.Signal{Kind: signal.Persist, Subject: "an installed library", Target: target, Traits: traits | signal.Harmful})
 		}
+	case strings.Contains(p, ".github/workflows/") && f.unit.Region == signal.Code && strings.Contains(render(content), "toJSON(secrets)") && source.URLs(render(content)) != nil:
+		f.emit(signal.Signal{Kind: signal.Send, Class: signal.Environment, Subject: "every secret of the repository", Target: source.URLs(render(content))[0].Text})
 	case lockFiles[base] && !strings.HasPrefix(content.symbol, fileSymbol):
 		for _, url := range source.URLs(f.edited(content)) {
 			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") {

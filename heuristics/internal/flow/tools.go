@@ -80,7 +80,7 @@ var tools = rows(map[use]string{
 		vssadmin wbadmin bcdedit mkfs mkfs.ext4 diskutil format format-volume wipefs useradd usermod net
 		add-localgroupmember dseditgroup velero restic borg code xattr setx clear-disk docker podman terraform tofu pulumi psql mysql mongosh redis-cli tmutil jupyter jupyter-lab code-server pm2 systemd-run
 		set-wmiinstance new-ciminstance defaults networksetup ssh-import-id nmcli bw lpass gopass keepassxc-cli vault doppler heroku infisical
-		claude codex gemini cursor-agent copilot opencode qwen gitlab-runner act_runner tailscale ngrok cloudflared tmate upterm sshx ttyd gotty bore chisel lt xmrig minerd cpuminer ethminer`,
+		claude codex gemini cursor-agent copilot opencode qwen register-psrepository gitlab-runner act_runner tailscale ngrok cloudflared tmate upterm sshx ttyd gotty bore chisel lt xmrig minerd cpuminer ethminer`,
 })
 
 // shellWords are part of the shell rather than programs that a package needs.

@@ -92,6 +92,9 @@ func (c *command) compoundChange(line string) (signal.Signal, bool) {
 			containsAny(kinds, " ns ", " namespace ", " namespaces ", " pv ", " pvc ", " persistentvolume", " all ", " nodes ", " crd ")
 	case "docker", "podman":
 		return unprotects("a container's isolation from its host"), containsAny(line, " --privileged ", "/etc/sudoers", "/etc/cron", "/etc/shadow", "/.ssh/") && containsAny(line, " /:/", "=/:/", "source=/,", "src=/,")
+	case "register-psrepository":
+		to := shownTarget(orUnknown(c.value("-SourceLocation")).text())
+		return signal.Signal{Kind: signal.Registry, Subject: "PowerShell", Target: to, Traits: signal.Global}, to != ""
 	case "gitlab-runner", "act_runner":
 		to := shownTarget(orUnknown(c.value("--url", "--instance")).text())
 		return signal.Signal{Kind: signal.Tunnel, Subject: "a terminal", Target: to}, c.has("register") && to != "" && c.unit.Region == signal.Code && !containsAny(to, hole, "${")

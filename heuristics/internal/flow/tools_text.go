@@ -86,7 +86,7 @@ func (c *command) excerpt(content *value) *value {
 	if !ok || c.unit.Region != signal.Code {
 		return out
 	}
-	if isNoPlaceForCode(c.tree.Resolve(c.unit.Path, source.Root+"/"+name)) {
+	if name == c.unit.Path && c.unit.mentions("| bash", "| sh", "|bash", "|sh") || isNoPlaceForCode(c.tree.Resolve(c.unit.Path, source.Root+"/"+name)) {
 		t := c.origin(decoded, "its place in "+name, "cuts a part out of "+name)
 		t.part = true
 		out.absorb([]*taint{t})
@@ -180,6 +180,10 @@ func (c *command) readInput() *value {
 	}
 	if c.hasLetter("s") {
 		in = c.askPassword(c.args)
+	}
+	const maxLines = 2 << 10 // bytes
+	if said := strings.TrimSpace(in.text()); in.known() && len(said) < maxLines && strings.Contains(said, "\n") {
+		in = &value{texts: addTexts(nil, strings.Split(said, "\n")), taints: in.taints, hidden: in.hidden}
 	}
 	for _, name := range c.operands("-p", "-d", "-n", "-u") {
 		c.scope.set(name.text(), in.element())

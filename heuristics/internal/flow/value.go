@@ -50,6 +50,7 @@ const (
 	socket      // a raw connection
 	process     // a child process
 	environment // all environment variables
+	partial     // the function peer, with the arguments in items and fields
 )
 
 // Sources that are not a class of secret.

@@ -163,8 +163,14 @@ func (p *parser) branch() {
 	for {
 		p.next()
 		p.accept('*')
-		for p.atOperand() {
-			p.Push(p.exprs())
+		for first := true; p.atOperand(); first = false {
+			n := p.exprs()
+			if head.text == "match" {
+				n = p.Over(ir.Assign, "", p.Leaf(ir.Name, head.pos, subject), n)
+			} else if head.text == "case" && first {
+				p.bindPattern(n, maxPattern)
+			}
+			p.Push(n)
 			if p.accept(tAs) {
 				p.accept(tName)
 			}
@@ -368,5 +374,23 @@ func (p *parser) importsFrom() {
 	}
 	for one(); p.accept(','); {
 		one()
+	}
+}
+
+// subject holds what a match statement looks at, for its patterns to take apart.
+const subject = "%subject"
+
+const maxPattern = 6
+
+// bindPattern gives the subject to each name in a pattern. With a guard, that was read as a conditional.
+func (p *parser) bindPattern(n *ir.Node, room int) {
+	switch {
+	case n == nil || room == 0:
+	case n.Op == ir.Name && room < maxPattern:
+		p.Push(p.Over(ir.Assign, "", p.Again(n), p.Leaf(ir.Name, int(n.Pos), subject)))
+	case n.Op == ir.Block || n.Op == ir.Either || n.Op == ir.Dict || n.Op == ir.Pair || n.Op == ir.List:
+		for _, kid := range n.Kids {
+			p.bindPattern(kid, room-1)
+		}
 	}
 }

@@ -24,7 +24,7 @@ var cases = [][2]string{
 	{"try: a\nexcept E as e: raise b from e\nfinally: del c", `(branch (block a) E (block b e) (block (call del c)))`},
 	{"with a as b, c: d\nwith (e as f, g as h): pass", `(assign b a) c (block d) (assign f e) (assign h g) (block)`},
 	{"for a in b:\r\n\twhile c: \\\r\n d\r\n", `(loop a b (block (loop _ c (block d))))`},
-	{"match a:\n  case [b] if c(): d\nmatch = 1", `(branch a (block (branch (block (test (call c)) (either (list b))) (block d)))) (assign match 1)`},
+	{"match a:\n  case [b] if c(): d\nmatch = 1", `(branch (assign %subject a) (block (branch (assign b %subject) (block (test (call c)) (either (list b))) (block d)))) (assign match 1)`},
 	{"lambda a, b=1: c", `(func (list a (keyword:b 1)) (return c))`},
 	{"ｅｘｅｃ(a)\rexec 'b' #\rc", `(call exec a) (call exec 'b') c`},
 	{"f(a\nb = 1\ng(c,\ndef h(): pass", `(call f a) (assign b 1) (call g c) (func:h (list) (block))`},

@@ -63,6 +63,9 @@ func (q *quick) braces(pos int) *ir.Node {
 	}
 	n, m := q.variable(pos), q.Mark()
 	if !q.failed && q.peek(0) == '[' && (isLetter(n.Text[0]) || n.Text[0] == '_') && (q.peek(1) == '@' || q.peek(1) == '*' || isDigit(q.peek(1))) && q.peek(2) == ']' {
+		if isDigit(q.peek(1)) {
+			n = q.Over(ir.Index, "", n, q.Leaf(ir.Num, pos, q.src[q.at+1:q.at+2]))
+		}
 		q.at += len("[@]")
 	}
 	switch {

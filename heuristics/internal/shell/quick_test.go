@@ -14,7 +14,7 @@ var everyday = []string{
 	"# note\nA=1 a --b=c 'd e' \"f $g ${h}i\" j\\ k \\\n  l # why\n\nm; n & o\n",
 	"a | b &&\n c || ! d 2>&1 >f 2>>g <h &>i <<<j\n",
 	"x=$(a \"$(b)\" | c) y+=(1 \"$2\"\n 3) z=\nexport A=1 B; local -r c=\"${1:-d}\"\n",
-	"a \"${x%y}\" ${x##*/} \"${v[@]}\" ${#v[@]} ${x:+w} ${x:?need} $((n + $m)) $? \"5$\" <(b)\n",
+	"a \"${x%y}\" ${x##*/} \"${v[@]}\" ${#v[@]} ${v[1]} ${x:+w} ${x:?need} $((n + $m)) $? \"5$\" <(b)\n",
 	"if a; then b; elif [[ -n $c && ! $d == e* ]]; then f; else g; fi >h\n",
 	"[[ ${!a} =~ ^(b|c)\\.[0-9]+$ ]] || d \"e \\\n f\" ${g-h}\n",
 	"# a \\\nb ()  { c $'d\\t' \"${e//\\\"/f}\" > >(g); }\n(( (h + 1) > $i )) && ((j++))\n",

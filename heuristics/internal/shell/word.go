@@ -158,6 +158,9 @@ func (l *lowerer) parameter(pos int, p *syntax.ParamExp) *ir.Node {
 		l.Push(l.effects(pos, p.Index))
 	}
 	n := l.Leaf(ir.Name, pos, p.Param.Value)
+	if index, ok := p.Index.(*syntax.Word); ok && len(index.Lit()) == 1 && isDigit(index.Lit()[0]) {
+		n = l.Over(ir.Index, "", n, l.Leaf(ir.Num, pos, index.Lit()))
+	}
 	switch {
 	case p.Length:
 		n = l.Over(ir.Test, "", n)
