@@ -242,7 +242,11 @@ func join(values ...*value) *value {
 }
 
 func (v *value) merge(other *value) {
-	v.texts = addTexts(v.texts, other.texts)
+	// A known text on one branch says nothing of what comes from outside on the other.
+	foreign := len(v.texts) > 0 && other.isForeignText() || len(other.texts) > 0 && v.isForeignText()
+	if v.texts = addTexts(v.texts, other.texts); foreign {
+		v.texts = addText(v.texts, hole)
+	}
 	v.taints = addTaints(v.taints, other.taints...)
 	switch {
 	case len(v.items) == 0:
@@ -281,6 +285,10 @@ func (v *value) merge(other *value) {
 	if v.peer == nil {
 		v.peer = other.peer
 	}
+}
+
+func (v *value) isForeignText() bool {
+	return len(v.texts) == 0 && v.fields == nil && len(v.items) == 0 && v.from(downloaded, received, requested, decoded) != nil
 }
 
 var emptyNames = set("none null undefined false true")
