@@ -33,7 +33,7 @@ func (f *frame) concat(parts ...*value) *value {
 		if len(part.taints) > 0 && expectsCredential(left) {
 			part = part.asAuth()
 		}
-		if part.from(downloaded, received, requested, decoded) != nil && strings.Contains(left, " ") && !strings.HasSuffix(left, "\n") {
+		if part.from(downloaded, received, requested, decoded) != nil && strings.Contains(left, " ") && !endsStatement(left) {
 			part = part.mapTaints(func(t taint) (taint, bool) { t.argument = !t.isData(); return t, true })
 		}
 		out.taints = addTaints(out.taints, part.taints...)
@@ -429,3 +429,8 @@ func parentOf(p string) string {
 func lower(s string) string { return strings.ToLower(s) }
 
 func lastPart(symbol string) string { return symbol[strings.LastIndexByte(symbol, '.')+1:] }
+
+func endsStatement(code string) bool {
+	code = strings.TrimSuffix(code, " ")
+	return strings.HasSuffix(code, "\n") || strings.HasSuffix(code, ";") || strings.HasSuffix(code, "{")
+}

@@ -61,7 +61,7 @@ const servedShell = "a web server"
 // opaque reports whether a program's text is unknown, or begins with an unknown part.
 func opaque(code *value) bool {
 	for _, s := range code.spellings() {
-		if s = strings.TrimLeft(s, " \n\"'("); strings.HasPrefix(s, hole) && !strings.HasPrefix(s, hole+"/") || strings.Contains(s, "\n"+hole) {
+		if s = strings.TrimLeft(s, " \n\"'("); strings.HasPrefix(s, hole) && !strings.HasPrefix(s, hole+"/") || containsAny(s, "\n"+hole, ";"+hole, "; "+hole, "() {"+hole, "(){"+hole, "=>{"+hole, "=> {"+hole) {
 			return true
 		}
 	}
