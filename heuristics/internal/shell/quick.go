@@ -308,7 +308,10 @@ func (q *quick) array() *ir.Node {
 	m, pos := q.Mark(), q.at
 	q.at++
 	for q.emptyLines(); q.atWord() && q.peek(0) != '[' && q.peek(0) != '=' && len(q.docs) == 0; q.emptyLines() {
-		q.Push(q.word(split))
+		start := q.at
+		if q.Push(q.word(split)); q.src[start] != '"' && strings.Contains(q.src[start:q.at], "=") || strings.Contains(q.src[start:q.at], `"=`) {
+			q.fail() // the full parser may take it for the value of an element
+		}
 	}
 	if q.want(")"); q.atWord() {
 		q.fail()
