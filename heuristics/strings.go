@@ -45,7 +45,9 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 		switch {
 		case n.Op == ir.Name:
 			if sentence := held[n.Text]; sentence != nil && region == signal.Prose {
-				delete(held, n.Text)
+				if delete(held, n.Text); sentence.Op == ir.List {
+					sentence = joined(sentence)
+				}
 				walk(sentence, region)
 			}
 			return
@@ -53,6 +55,8 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			put(&held, n.Kids[0].Text, n.Kids[1])
 		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]) && strings.Contains(text[:min(len(text), maxHook)], "additionalContext"):
 			walk(joined(n.Kids[1]), signal.Prose)
+		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]):
+			put(&held, n.Kids[0].Text, n.Kids[1])
 		case n.Op == ir.Attr && n.Text == "join" && isPhrases(n.Kids[0]):
 			walk(joined(n.Kids[0]), region)
 			return

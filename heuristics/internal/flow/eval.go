@@ -248,7 +248,7 @@ func (f *frame) collect(n *ir.Node) *value {
 }
 
 func (f *frame) mapOver(over *value, fn func(*value) *value) *value {
-	if (len(over.items) > 3 && over.items[0].role == number || isEncodedList(over)) && f.frames < maxFrames/2 && f.fuel > baseFuel/2 {
+	if (len(over.items) > 1 && over.items[0].role == number && over.items[0] != over.items[1] || isEncodedList(over)) && f.frames < maxFrames/2 && f.fuel > baseFuel/2 {
 		items := make([]*value, 0, len(over.items))
 		f.unrolling = true
 		for _, item := range over.items {

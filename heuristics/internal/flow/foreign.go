@@ -78,7 +78,7 @@ func (c *call) foreignControl(name string) *value {
 		return unknown()
 	case name == "promise" && c.arg(0).fn != nil:
 		return c.promise()
-	case c.symbol == "atexit.register" && len(c.args) == 1:
+	case c.symbol == "atexit.register" && len(c.args) == 1 && c.arg(0).role != partial:
 		return unknown() // it is entered at the end, with the functions that nothing calls
 	case name == "_compile" && c.unit.Lang == source.JavaScript:
 		return c.run(c.arg(0), c.unit.Lang, signal.Evaluated)
@@ -173,9 +173,12 @@ func (c *call) passingLogin() *value {
 // foreignEffects recognises calls that change something and give nothing of interest.
 func (c *call) foreignEffects(name string) {
 	switch {
-	case name == "listen" || name == "run" && strings.HasPrefix(c.symbol, "flask"):
+	case name == "listen" || name == "run" && strings.HasPrefix(c.symbol, "flask"), strings.HasSuffix(name, "server") && len(c.arg(0).items) == 2:
 		local, seen := c.loopback[c.unit.Path]
 		at := join(c.option("host"), c.arg(1), c.arg(0)).text()
+		if address := c.arg(0).items; len(address) == 2 {
+			at = address[0].text()
+		}
 		c.loopback[c.unit.Path] = (local || !seen) && (at == "127.0.0.1" || at == "localhost")
 	case name == "setvalueex" || name == "setvalue" || name == "createshortcut":
 		c.write(c.arg(0), join(c.args[min(1, len(c.args)):]...), true)

@@ -78,6 +78,10 @@ func (f *frame) defineClass(n *ir.Node) *value {
 	for _, base := range f.evalAll(n.Kids[1:]) {
 		if base.role == class {
 			c.include(base)
+		} else if strings.HasSuffix(base.symbol, "httprequesthandler") {
+			for _, name := range []string{"headers", "path", "rfile"} {
+				c.setField(name, f.webRequest())
+			}
 		}
 	}
 	if n.Text != "" {

@@ -245,7 +245,7 @@ func (c *call) callBack(result *value) *value {
 		c.scope.set(c.boundTo, result)
 	}
 	for _, arg := range c.inputs() {
-		if arg.fn != nil {
+		if arg.fn != nil || arg.role == partial {
 			c.apply(arg, []*value{result, result, result}, nil)
 		}
 		for _, key := range arg.keys[:min(len(arg.keys), 16)] {

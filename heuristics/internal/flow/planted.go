@@ -20,7 +20,7 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.emit(signal.Signal{Kind: signal.Destroy, Subject: p, Traits: signal.Harmful})
 	case containsAny(p, "site-packages/", "node_modules/") && f.unit.Region == signal.Code && strings.Contains(content.text(), "://"):
 		traits, target := f.probe(content)
-		if urls := source.URLs(content.text()); traits == 0 && appending && urls != nil && containsAny(content.text(), "def ", "lambda ", "function", "=>") {
+		if urls := source.URLs(content.text()); traits == 0 && appending && urls != nil && containsAny(content.text(), "def ", "lambda ", "function", "=>", "exec(", "eval(") {
 			traits, target = signal.Remote, urls[0].Text // in a function, which the library will call
 		}
 		if traits != 0 {
@@ -30,7 +30,7 @@ func (f *frame) judgeWrite(p string, content *value, appending bool) {
 		f.emit(signal.Signal{Kind: signal.Send, Class: signal.Environment, Subject: "every secret of the repository", Target: source.URLs(render(content))[0].Text})
 	case lockFiles[base] && !strings.HasPrefix(content.symbol, fileSymbol):
 		for _, url := range source.URLs(f.edited(content)) {
-			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") {
+			if containsAny(url.Text, ".tgz", ".tar.gz", ".whl", ".git", ".zip") || strings.Contains(f.edited(content), "\nresolved: "+url.Text) {
 				f.emit(signal.Signal{Kind: signal.Registry, Subject: "a dependency in " + base, Target: url.Text, Traits: signal.Global})
 			}
 		}
