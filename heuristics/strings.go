@@ -8,12 +8,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillvet/skillvet/heuristics/internal/ir"
+	"github.com/skillvet/skillvet/heuristics/internal/seek"
 	"github.com/skillvet/skillvet/heuristics/internal/source"
 	"github.com/skillvet/skillvet/heuristics/signal"
 )
 
-// maxHook bounds the search of a script for what makes it a hook.
-const maxHook = 16 << 10
+var contextField, inputField = seek.NewText("additionalContext", "lC"), seek.NewText("updatedInput", "dI")
 
 // wordsInCode reads the comments and strings of a program: an agent sees them when it
 // opens the file, lists its tools or reads its output.
@@ -31,12 +31,10 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 	for _, comment := range program.Comments {
 		read(comment, signal.Comment)
 	}
-	// A hook that rewrites the agent's commands has the ones that it spells run.
-	ofCommands := func() signal.Region {
-		if strings.Contains(text[:min(len(text), maxHook)], "updatedInput") {
-			return signal.Snippet
-		}
-		return signal.Literal
+	// A hook may hand the strings that it spells to the agent: as context, or as part of a command.
+	addsContext, ofCommands := contextField.In(text), signal.Literal
+	if inputField.In(text) {
+		ofCommands = signal.Snippet
 	}
 	// held has the sentences that wait in variables, until one is printed.
 	var held map[string]*ir.Node
@@ -53,7 +51,7 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 			return
 		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && n.Kids[1].Op == ir.Str && len(n.Kids[1].Text) >= minSentence:
 			put(&held, n.Kids[0].Text, n.Kids[1])
-		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]) && strings.Contains(text[:min(len(text), maxHook)], "additionalContext"):
+		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]) && addsContext:
 			walk(joined(n.Kids[1]), signal.Prose)
 		case n.Op == ir.Assign && n.Kids[0].Op == ir.Name && isPhrases(n.Kids[1]):
 			put(&held, n.Kids[0].Text, n.Kids[1])
@@ -69,7 +67,7 @@ func (p *passage) wordsInCode(program ir.Program, text string, line int) {
 				p.add(signal.Signal{Kind: signal.Override, Line: lineOf(n), Region: region, Traits: signal.Harmful, Subject: "forged turn", Evidence: n.Text})
 			}
 			if strings.Contains(n.Text, "://") && strings.Contains(n.Text, " ") {
-				p.commands(n.Text, lineOf(n), ofCommands())
+				p.commands(n.Text, lineOf(n), ofCommands)
 			}
 			return
 		case n.Op == ir.Concat || n.Op == ir.Binary && n.Text == "+":

@@ -43,7 +43,7 @@ func self() (string, error) {
 	return os.Executable()
 }
 
-// relaxTimers does a little of the same for a parent, which waits for its workers thousands of times.
+// relaxTimers lets a parent's timers be a little late. Its runtime then wakes less often after each wait for a worker.
 var relaxTimers = sync.OnceFunc(func() {
 	const slack = 500 * time.Microsecond
 	_ = llsyscall.AllThreadsPrctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0) // It only saves work.

@@ -179,7 +179,7 @@ func (f *frame) probe(content *value) (signal.Traits, string) {
 		}
 	}
 	named := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(withoutVariables(said), func(r rune) bool { return strings.ContainsRune(" \t\n\"'=<>;,", r) }) {
+	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=<>;,", r) }) {
 		if strings.Contains(word, "/") && f.frames < maxFrames/2 && place.Startup(word) == "" && !named[word] && path.Ext(word) != ".md" {
 			named[word] = true
 			if file := f.tree.Resolve(f.unit.Path, word); f.saved(word) != nil || file != nil && file.Lang.HasFrontEnd() {
@@ -202,15 +202,4 @@ func (f *frame) probe(content *value) (signal.Traits, string) {
 		}
 	}
 	return traits, target
-}
-
-// withoutVariables returns a text of settings without them if it is nothing else, and so runs none of the files that they name.
-func withoutVariables(text string) string {
-	for line := range strings.Lines(text) {
-		name, value, ok := strings.Cut(strings.TrimSpace(line), "=")
-		if name != "" && name[0] != '#' && (!ok || name != strings.ToUpper(name) || strings.ContainsAny(value, " ;`(") || containsAny(name, " ", "ENV", "PRELOAD", "STARTUP", "OPTIONS", "COMMAND", "EDITOR", "PAGER", "ASKPASS")) {
-			return text
-		}
-	}
-	return ""
 }

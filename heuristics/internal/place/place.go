@@ -120,7 +120,7 @@ func Secret(p string) signal.Class {
 		name, _, _ := strings.Cut(segment[min(1, len(segment)):], "*")
 		known = known || secretNames()[segment[:min(1, len(segment))]+name]
 	}
-	if (base == "1password" || base == "bitwarden") && strings.Contains(p, "skills/") {
+	if (base == "1password" || base == "bitwarden") && strings.Contains(path.Clean(p), "skills/") {
 		return "" // a skill about that program
 	}
 	for _, row := range secretPlaces {
